@@ -1,0 +1,113 @@
+"""Time each explorer against ``interact`` with pyplot, from key press to new picture in Chromium.
+
+python -m benchmarks.explorers [LESSON NUMBER ...]
+
+The rival is made from the explorer's own cell: on every move it reruns the lines from
+``plt.subplots`` on, calls the same ``update`` and shows the figure. Work above that line is
+done once for both.
+"""
+
+import ast
+import sys
+import tempfile
+from pathlib import Path
+from statistics import median
+
+from nbformat.v4 import new_code_cell, new_notebook
+
+from helpers.cli import notebooks
+from helpers.cli.refresh import METADATA
+from tests.browser import Lab, jupyterlab
+
+PRESSES = 20
+WARM_UP = 4
+
+RIVAL = """
+# rival {number}
+import inspect, ipywidgets
+from helpers.explorer import _control
+
+def rival(variables=before[{number}]):
+    exec({everything!r}, variables)
+    plt.close("all")
+    drawing = compile({drawing!r}, "drawing", "exec")
+    defaults = inspect.signature(variables["update"]).parameters
+    def redraw(**values):
+        exec(drawing, variables)
+        variables["fig"].suptitle(variables["update"](**values), x=0.01, ha="left", parse_math=False)
+        plt.show()
+    ranges = eval({ranges!r}, variables)
+    ipywidgets.interact(redraw, **{{k: _control(k, v, defaults[k].default) for k, v in ranges.items()}})
+rival()
+"""
+
+# Resolves once the browser has decoded the first picture to arrive after a key press.
+STOPWATCH = """cell => { window.lap = new Promise(resolve => {
+    let start;
+    document.addEventListener('keydown', () => start = performance.now(), {capture: true, once: true});
+    cell.addEventListener('load', () => resolve(performance.now() - start), {capture: true, once: true});
+}) }"""
+
+
+def contest(lesson: Path, path: Path) -> int:
+    """Write a notebook with each of a lesson's explorers and its rival. Returns how many."""
+    quiet, shown = ["before = []"], []
+    for cell in notebooks.code_cells(notebooks.read(lesson)):
+        if "helpers.explore(" in cell.source:
+            *body, call = ast.parse(cell.source).body
+            assert isinstance(call, ast.Expr) and isinstance(call.value, ast.Call)
+            lines = [ast.unparse(statement) for statement in body]
+            first = next(i for i, line in enumerate(lines) if "plt.subplots(" in line)
+            number = len(shown) // 2
+            rival = RIVAL.format(
+                number=number,
+                everything="\n".join(lines),
+                drawing="\n".join(lines[first:]),
+                ranges=f"dict({', '.join(map(ast.unparse, call.value.keywords))})",
+            )
+            shown += [f"# ours {number}\nexec({cell.source!r}, dict(before[{number}]))", rival]
+            quiet.append("before.append(dict(globals()))")
+        quiet.append(cell.source)
+    sources = ["%%capture\n" + "\n".join(quiet), *shown]
+    notebooks.write(new_notebook(cells=list(map(new_code_cell, sources)), metadata=METADATA), path)
+    return len(shown) // 2
+
+
+def latency(lab: Lab, label: str) -> float:
+    """The median milliseconds for the first slider to step back and forth."""
+    cell = lab.cell(label)
+    handle = cell.locator(".noUi-handle").first
+    cell.locator("img").wait_for()
+    at_top = handle.get_attribute("aria-valuenow") == handle.get_attribute("aria-valuemax")
+    keys = ["ArrowLeft", "ArrowRight"] if at_top else ["ArrowRight", "ArrowLeft"]
+    laps = []
+    for press in range(WARM_UP + PRESSES):
+        handle.focus()
+        lab.page.wait_for_timeout(120)
+        cell.evaluate(STOPWATCH)
+        lab.page.keyboard.press(keys[press % 2])
+        laps.append(lab.page.evaluate("window.lap"))
+    return median(laps[WARM_UP:])
+
+
+def main(numbers: list[str]) -> None:
+    print("| Lesson | Explorer | `explore` (ms) | `interact` (ms) | Ratio |\n|:-|-:|-:|-:|-:|")
+    with tempfile.TemporaryDirectory() as name, jupyterlab(Path(name)) as lab:
+        for lesson in notebooks.lesson_paths():
+            path = Path(name, f"contest_{lesson.name}")
+            if (numbers and lesson.name[:2] not in numbers) or not (count := contest(lesson, path)):
+                continue
+            lab.open(path.name)
+            lab.run_all()
+            for n in range(count):
+                ours, theirs = latency(lab, f"# ours {n}"), latency(lab, f"# rival {n}")
+                row = (
+                    f"{lesson.name[:2]} | {n + 1} | {ours:.0f} | {theirs:.0f} | {theirs / ours:.1f}"
+                )
+                print(f"| {row} |", flush=True)
+            lab.command("docmanager:save")
+            lab.command("kernelmenu:shutdown")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,20 @@
+"""What the lessons import: data, explorers, exercises and the comparison of frameworks.
+
+Importing it also sets the course's plotting style and tells Keras to run on PyTorch.
+"""
+
+import os
+
+from helpers.comparison import side_by_side
+from helpers.data import load
+from helpers.exercises import check, hint, progress, solution
+from helpers.explorer import explore
+from helpers.quizzes import quiz
+from helpers.style import use_course_style
+
+__all__ = ["check", "explore", "hint", "load", "progress", "quiz", "side_by_side", "solution"]
+
+# Keras reads both when it is first imported. Without the second, Apple machines pick their GPU.
+os.environ.setdefault("KERAS_BACKEND", "torch")
+os.environ.setdefault("KERAS_TORCH_DEVICE", "cpu")
+use_course_style()

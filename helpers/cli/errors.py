@@ -1,0 +1,5 @@
+"""The error that a command shows without a traceback."""
+
+
+class UserError(Exception):
+    """Something that the user can put right. The message names the cause and the next step."""

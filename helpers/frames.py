@@ -1,0 +1,63 @@
+"""Turning a changing figure into pictures quickly, by redrawing only what moves."""
+
+from io import BytesIO
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axis import Axis
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.spines import Spine
+from PIL import Image
+
+
+class Frames:
+    """A figure whose still parts are drawn once and kept as a background.
+
+    Matplotlib marks an artist as stale when it is changed, which is how we learn what moves.
+    """
+
+    def __init__(self, figure: Figure) -> None:
+        plt.close(figure)  # callbacks run on another thread, where pyplot is not safe
+        self.figure = figure
+        self._canvas = FigureCanvasAgg(figure)
+        self._caption = figure.suptitle("", x=0.01, ha="left", animated=True, parse_math=False)
+        self._background: Any = None
+        self._scene: object = None
+        self._settle()
+
+    def png(self, caption: str) -> bytes:
+        """Draw the figure as it is now, under a caption."""
+        self._caption.set_text(caption)
+        changed = [artist for artist in self._artists(moving=False) if artist.stale]
+        for artist in changed:
+            artist.set_animated(not isinstance(artist, Axis | Spine))
+        if changed or self._scene != self._describe_scene():
+            self._draw_background()
+        self._canvas.restore_region(self._background)
+        for artist in [*sorted(self._artists(moving=True), key=Artist.get_zorder), self._caption]:
+            self.figure.draw_artist(artist)
+        picture = Image.fromarray(np.asarray(self._canvas.buffer_rgba())).convert("RGB")
+        buffer = BytesIO()
+        picture.save(buffer, "png", compress_level=1)  # compressing harder costs more than it saves
+        return buffer.getvalue()
+
+    def _artists(self, moving: bool) -> list[Artist]:
+        children = (child for axes in self.figure.axes for child in axes.get_children())
+        return [child for child in children if child.get_animated() == moving]
+
+    def _describe_scene(self) -> object:
+        return self._artists(moving=False), [axes.viewLim.bounds for axes in self.figure.axes]
+
+    def _settle(self) -> None:
+        for artist in self._artists(moving=False):
+            artist.stale = False
+
+    def _draw_background(self) -> None:
+        self._canvas.draw()
+        self.figure.set_layout_engine("none")  # or the axes would shift from frame to frame
+        self._background = self._canvas.copy_from_bbox(self.figure.bbox)
+        self._scene = self._describe_scene()
+        self._settle()

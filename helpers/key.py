@@ -1,0 +1,131 @@
+"""The answer key: what a file in ``solutions/`` may define, and how an id finds it."""
+
+import ast
+import importlib.util
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import cache
+from typing import Any, TypeVar
+
+from helpers.cards import Card, Verbatim
+from helpers.paths import SOLUTIONS
+
+Function = Callable[..., Any]
+Case = tuple[Any, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Exercise:
+    """A function for the learner to write or repair.
+
+    Attributes
+    ----------
+    id
+        A stable name such as ``"01/rmse"``. Learners' notebooks hold it, so it never changes.
+    solution
+        A right answer. Its docstring, in Markdown, is the reasoning.
+    cases
+        Returns the argument tuples to try, smallest first: the first to fail is shown.
+    mistakes
+        Wrong answers that learners give. Each docstring is the feedback for that mistake.
+    hints
+        From a nudge to nearly the answer.
+    starter
+        In a repair exercise, the faulty code that the notebook starts with.
+    tolerance
+        The relative error allowed. The default lets float32 arithmetic pass.
+    """
+
+    id: str
+    solution: Function
+    cases: Callable[[], Sequence[Case]]
+    mistakes: Sequence[Function]
+    hints: Sequence[str]
+    starter: Function | None = None
+    tolerance: float = 1e-4
+
+
+@dataclass(frozen=True, eq=False)
+class Quiz:
+    """A question. ``options`` maps each answer to its explanation; ``right`` is a letter."""
+
+    id: str
+    question: str
+    options: Mapping[str, str]
+    right: str
+
+
+@dataclass(frozen=True, eq=False)
+class Notes:
+    """For a teacher: what to cut when late, what to show with each explorer, what to discuss."""
+
+    cut: str
+    explorers: Sequence[str]
+    discussion: Sequence[str]
+
+
+Entry = TypeVar("Entry", Exercise, Quiz, Notes)
+Named = TypeVar("Named", Exercise, Quiz)
+
+
+def lessons() -> list[str]:
+    """The numbers of the lessons that have a key, such as ``"01"``."""
+    return sorted(path.stem.removeprefix("lesson_") for path in SOLUTIONS.glob("lesson_*.py"))
+
+
+@cache
+def _definitions(lesson: str) -> list[object]:
+    name = f"lesson_{lesson}"
+    spec = importlib.util.spec_from_file_location(name, SOLUTIONS / f"{name}.py")
+    assert spec and spec.loader
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return list(vars(module).values())
+
+
+def entries(lesson: str, kind: type[Entry]) -> list[Entry]:
+    """A lesson's exercises, quizzes or notes, in the order of its file."""
+    return [entry for entry in _definitions(lesson) if isinstance(entry, kind)]
+
+
+class UnknownId(LookupError):
+    """Raised with a card that tells the learner which id they may have meant."""
+
+    def __init__(self, card: Card) -> None:
+        super().__init__(repr(card))
+        self.card = card
+
+
+def find(id: object, kind: type[Named]) -> Named:
+    """Look up an exercise or a quiz. A valid id loads only its own lesson's key."""
+    noun = kind.__name__.lower()
+    if not isinstance(id, str):
+        advice = f'The {noun}\'s id comes first, in quotes, as in `helpers.check("01/rmse", rmse)`.'
+        raise UnknownId(Card("wrong", [advice]))
+    lesson = id.partition("/")[0]
+    searched = [lesson] if lesson in lessons() else lessons()
+    known = {entry.id: entry for number in searched for entry in entries(number, kind)}
+    if id in known:
+        return known[id]
+    close = get_close_matches(id, known, n=1) or list(known)[:8]
+    guess = " or ".join(f'`"{name}"`' for name in close)
+    parts = [f"**There is no {noun} with this id:**", Verbatim(repr(id)), f"Did you mean {guess}?"]
+    raise UnknownId(Card("wrong", parts))
+
+
+def prose(function: Function) -> str:
+    """The reasoning of a solution, or the feedback for a mistake."""
+    return inspect.getdoc(function) or ""
+
+
+def code(function: Function) -> str:
+    """The source of a function in the key, without its prose."""
+    source = inspect.getsource(function)
+    definition = ast.parse(source).body[0]
+    assert isinstance(definition, ast.FunctionDef)
+    lines = source.splitlines()
+    if ast.get_docstring(definition):
+        del lines[definition.body[0].lineno - 1 : definition.body[0].end_lineno]
+    return "\n".join(lines)

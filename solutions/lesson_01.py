@@ -1,0 +1,390 @@
+"""Simple regression."""
+
+import numpy as np
+
+from helpers.key import Case, Exercise, Notes, Quiz
+
+
+def points(n: int) -> tuple[np.ndarray, np.ndarray]:
+    rng = np.random.default_rng(n)
+    x = rng.uniform(-3, 8, n)
+    return x, 4 - 1.5 * x + rng.normal(0, 2, n)
+
+
+def point_sets() -> list[Case]:
+    return [(np.array([1.0, 2, 3, 6]), np.array([3.0, 2, 6, 7])), points(7), points(30)]
+
+
+def predictions() -> list[Case]:
+    x, y = points(25)
+    return [
+        (np.array([1.0, 2, 3]), np.array([2.0, 2, 5])),
+        (np.array([1.0, 2, 3, 4]), np.array([2.0, 2.3, 2.7, 3])),
+        (np.array([1.0, 2, 3]), np.array([3.0, 2, 1])),
+        (y, 3 - 1.2 * x),
+    ]
+
+
+# Exercise 1
+
+
+def mae(x: np.ndarray, y: np.ndarray, w: float, b: float) -> float:
+    """Predict, subtract, drop the signs, average. The order matters: once the residuals have been
+    averaged, misses above and below the line have already cancelled."""
+    residuals = y - (b + w * x)
+    return np.mean(np.abs(residuals))
+
+
+def keeps_the_signs(x: np.ndarray, y: np.ndarray, w: float, b: float) -> float:
+    """You averaged the residuals with their signs, so misses above and below the line cancel.
+    Every least-squares line would score 0. Take the size of each one first."""
+    return np.mean(y - (b + w * x))
+
+
+def drops_the_sign_too_late(x: np.ndarray, y: np.ndarray, w: float, b: float) -> float:
+    """You took the absolute value of the average, when the misses had already cancelled. Take it
+    of each residual, then average."""
+    return abs(np.mean(y - (b + w * x)))
+
+
+def totals_the_misses(x: np.ndarray, y: np.ndarray, w: float, b: float) -> float:
+    """That is the total of the misses, which grows with every bird that you add. We want their
+    mean."""
+    return np.sum(np.abs(y - (b + w * x)))
+
+
+def loses_the_brackets(x: np.ndarray, y: np.ndarray, w: float, b: float) -> float:
+    """`y - b + w * x` subtracts only `b`. Put brackets round the whole prediction."""
+    return np.mean(np.abs(y - b + w * x))
+
+
+def loses_the_other_brackets(x: np.ndarray, y: np.ndarray, w: float, b: float) -> float:
+    """`y - w * x + b` adds the intercept where it should subtract it. Put brackets round the whole
+    prediction."""
+    return np.mean(np.abs(y - w * x + b))
+
+
+MAE = Exercise(
+    "01/mae",
+    mae,
+    cases=lambda: [
+        (np.array([1.0, 2, 3]), np.array([4.0, 2, 7]), 2.0, 1.0),
+        (*points(8), -1.0, 0.5),
+        (*points(40), -1.5, 4.0),
+    ],
+    mistakes=[
+        keeps_the_signs,
+        drops_the_sign_too_late,
+        totals_the_misses,
+        loses_the_brackets,
+        loses_the_other_brackets,
+    ],
+    hints=[
+        "Start with the line's predictions, `b + w * x`. NumPy works them all out at once.",
+        "Subtract them from `y`. `np.abs` drops the signs, and `np.mean` averages.",
+    ],
+)
+
+
+# Exercise 2
+
+
+def rmse(y: np.ndarray, y_hat: np.ndarray) -> float:
+    """Read the name backwards: error, squared, mean, root. Squaring makes every miss positive and
+    the big ones count for more; the root, taken last, brings back the units of `y`."""
+    return np.sqrt(np.mean((y - y_hat) ** 2))
+
+
+def forgets_the_root(y: np.ndarray, y_hat: np.ndarray) -> float:
+    """That is the mean *squared* error. Which step brings it back to the units of `y`?"""
+    return np.mean((y - y_hat) ** 2)
+
+
+def roots_too_early(y: np.ndarray, y_hat: np.ndarray) -> float:
+    """That is the MAE. Taking the root of each square only undoes the squaring: average the squares
+    first, and take one root at the end."""
+    return np.mean(np.abs(y - y_hat))
+
+
+def roots_the_total(y: np.ndarray, y_hat: np.ndarray) -> float:
+    """You added up the squares. Average them, or the score grows with the number of rows."""
+    return np.sqrt(np.sum((y - y_hat) ** 2))
+
+
+def squares_the_mean(y: np.ndarray, y_hat: np.ndarray) -> float:
+    """You squared the average residual, so the misses cancelled first. Check your brackets: the
+    square belongs inside the mean."""
+    return abs(np.mean(y - y_hat))
+
+
+RMSE = Exercise(
+    "01/rmse",
+    rmse,
+    cases=predictions,
+    mistakes=[forgets_the_root, roots_too_early, roots_the_total, squares_the_mean],
+    hints=[
+        "The name is the recipe, read from right to left: error, squared, mean, root.",
+        "`(y - y_hat) ** 2` holds the squared errors. You need `np.mean`, then `np.sqrt`.",
+    ],
+)
+
+BIG_MISSES = Quiz(
+    "01/big-misses",
+    "Line P misses four birds by 100 g each. Line Q hits three exactly and misses the fourth by "
+    "400 g. Which line scores better?",
+    {
+        "They tie on MAE and on RMSE.": "They tie on MAE, at 100 g. Now square the misses: one "
+        "miss of 400 g counts as much as sixteen misses of 100 g.",
+        "They tie on MAE, and P wins on RMSE.": "Both have an MAE of 100 g, but the RMSE is 100 g "
+        "for P and 200 g for Q. Squaring makes one big miss cost more than several small ones.",
+        "Q wins on both, because it is exactly right more often.": "Neither score counts exact "
+        "hits. Both look at the size of the misses, and Q's one miss is as big as all of P's.",
+    },
+    right="B",
+)
+
+SLOPE = Quiz(
+    "01/slope",
+    "The slope is about 50 g per mm. Which statement does that support?",
+    {
+        "If a penguin's flipper grows by 10 mm, it will gain 500 g.": "We compared different "
+        "birds, and never watched one change. The slope describes a pattern among penguins, not "
+        "what would happen to one of them.",
+        "A penguin with a 210 mm flipper is 500 g heavier than one with a 200 mm flipper.": "Only "
+        "on average. Single birds miss the line by about 400 g, so the one with the shorter "
+        "flipper is quite often the heavier.",
+        "Penguins with 210 mm flippers average about 500 g more than those with 200 mm.": "A "
+        "regression line estimates the average response at each value of the predictor, and its "
+        "slope compares those averages.",
+    },
+    right="C",
+)
+
+
+# Exercise 3
+
+
+def slope_through_origin(x: np.ndarray, y: np.ndarray) -> float:
+    """Multiplied out, the sum of squares is `w² Σx² - 2w Σxy + Σy²`, a parabola that is lowest at
+    `w = Σxy / Σx²`. It is the lesson's formula without the centring, because this line pivots on
+    the origin and not on the means."""
+    return np.sum(x * y) / np.sum(x**2)
+
+
+def centres_anyway(x: np.ndarray, y: np.ndarray) -> float:
+    """That is the slope of the best line *with* an intercept. Subtracting the means pins a line to
+    the average point, and this one is pinned to (0, 0)."""
+    return np.polyfit(x, y, 1)[0]
+
+
+def divides_the_means(x: np.ndarray, y: np.ndarray) -> float:
+    """Your line goes through the origin and the average point. That is a sensible line, but not the
+    one with the least squared error. Multiply out the square and find the parabola's A and B."""
+    return y.mean() / x.mean()
+
+
+def squares_the_sum(x: np.ndarray, y: np.ndarray) -> float:
+    """You divided by the square of the sum. Square each `x` first, then add."""
+    return np.sum(x * y) / np.sum(x) ** 2
+
+
+THROUGH_ORIGIN = Exercise(
+    "01/through-origin",
+    slope_through_origin,
+    cases=point_sets,
+    mistakes=[centres_anyway, divides_the_means, squares_the_sum],
+    hints=[
+        "Multiply out `(y - w x)²`, and collect the terms in `w²` and in `w`.",
+        "You get `A w² - 2 B w + C`, where A is the sum of `x**2` and B is the sum of `x * y`.",
+    ],
+)
+
+
+# Exercise 4
+
+
+def r_squared(y: np.ndarray, y_hat: np.ndarray) -> float:
+    """The fraction is the share of the baseline's squared error that is left, so one minus it is
+    the share removed. A model that is worse than guessing the mean makes the fraction exceed 1:
+    despite its name, R² can be negative."""
+    model_mse = np.mean((y - y_hat) ** 2)
+    baseline_mse = np.mean((y - y.mean()) ** 2)
+    return 1 - model_mse / baseline_mse
+
+
+def swaps_truth_and_prediction(y: np.ndarray, y_hat: np.ndarray) -> float:
+    """`y` and `y_hat` have changed places. The baseline measures the spread of the *observed*
+    values. scikit-learn's `r2_score` also takes the truth first."""
+    return r_squared(y_hat, y)
+
+
+def never_negative(y: np.ndarray, y_hat: np.ndarray) -> float:
+    """Do not stop at 0. These predictions are worse than guessing the mean, and a negative R² is
+    how you find that out."""
+    return max(0, r_squared(y, y_hat))
+
+
+def squares_the_correlation(y: np.ndarray, y_hat: np.ndarray) -> float:
+    """That is the squared correlation. It equals R² for a least-squares line on its own training
+    rows, but it would give full marks to predictions that are all a tonne too heavy."""
+    return np.corrcoef(y, y_hat)[0, 1] ** 2
+
+
+def reports_what_is_left(y: np.ndarray, y_hat: np.ndarray) -> float:
+    """That is the share of the error that is *left*. R² is the share removed."""
+    return 1 - r_squared(y, y_hat)
+
+
+def compares_roots(y: np.ndarray, y_hat: np.ndarray) -> float:
+    """You compared two RMSEs. R² compares the squared errors, so leave out the roots."""
+    return 1 - rmse(y, y_hat) / y.std()
+
+
+R_SQUARED = Exercise(
+    "01/r-squared",
+    r_squared,
+    cases=predictions,
+    mistakes=[
+        swaps_truth_and_prediction,
+        never_negative,
+        squares_the_correlation,
+        reports_what_is_left,
+        compares_roots,
+    ],
+    hints=[
+        "You need two MSEs: one for `y_hat`, and one for a model that always says `y.mean()`.",
+        "The baseline's is `np.mean((y - y.mean()) ** 2)`. Divide by it, and subtract from 1.",
+    ],
+)
+
+
+# Exercise 5
+
+
+def fit_and_predict(x: np.ndarray, y: np.ndarray, x_new: np.ndarray) -> np.ndarray:
+    """A flat array could be many rows of one predictor or one row of many, and scikit-learn will
+    not guess. Both `fit` and `predict` need the predictors as a column. `y` stays flat, so the
+    predictions come back flat."""
+    from sklearn.linear_model import LinearRegression
+
+    model = LinearRegression().fit(x.reshape(-1, 1), y)
+    return model.predict(x_new.reshape(-1, 1))
+
+
+def flat_everywhere(x: np.ndarray, y: np.ndarray, x_new: np.ndarray) -> np.ndarray:
+    """scikit-learn was given a flat array where it wants a table. Both `fit` and `predict` need
+    their predictors as a column, of shape `(n, 1)`."""
+    from sklearn.linear_model import LinearRegression
+
+    model = LinearRegression().fit(x, y)
+    return model.predict(x_new)
+
+
+def makes_one_row(x: np.ndarray, y: np.ndarray, x_new: np.ndarray) -> np.ndarray:
+    """Your table has one row and many columns, so it describes a single penguin with many
+    measurements. You want many rows and one column."""
+    from sklearn.linear_model import LinearRegression
+
+    return LinearRegression().fit(x.reshape(1, -1), y).predict(x_new.reshape(1, -1))
+
+
+def reshapes_y_too(x: np.ndarray, y: np.ndarray, x_new: np.ndarray) -> np.ndarray:
+    """The numbers are right. Predictions come back in the shape that `y` went in, so leave `y`
+    flat: only the predictors need to be a table."""
+    return fit_and_predict(x, y.reshape(-1, 1), x_new)
+
+
+FIT_AND_PREDICT = Exercise(
+    "01/fit-and-predict",
+    fit_and_predict,
+    starter=flat_everywhere,
+    cases=lambda: [
+        (np.array([1.0, 2, 3]), np.array([2.0, 4, 6]), np.array([4.0, 10])),
+        (*points(20), np.array([-1.0, 0, 2.5])),
+        (*points(6), np.array([7.0])),
+    ],
+    mistakes=[flat_everywhere, makes_one_row, reshapes_y_too],
+    hints=[
+        'The error says "Expected 2D array". Which of the three arrays hold predictors?',
+        "`x.reshape(-1, 1)` turns a flat array into a column. `x_new` needs the same.",
+    ],
+)
+
+RESIDUAL_PLOT = Quiz(
+    "01/residual-plot",
+    "A line has an R² of 0.95. Its residuals are positive at both ends of the plot and negative "
+    "all through the middle. What do you conclude?",
+    {
+        "The data bend, and a curve would predict better.": "Residuals that you can predict from "
+        "the fitted value are a pattern that the model has missed, however high its R².",
+        "The line is fine: only 5% of the squared error is left.": "R² says how much error is "
+        "left, not whether it has a pattern. This line is too low at both ends, and will probably "
+        "be worse beyond them.",
+        "The slope is wrong, and refitting would mend it.": "A wrong slope leaves residuals that "
+        "rise or fall from left to right. No tilt can raise both ends at once.",
+    },
+    right="A",
+)
+
+
+# Exercise 6
+
+
+def leave_one_out(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Each point gets a line of its own, which it had no say in. These residuals are never smaller
+    in size than the ordinary ones, and they are much larger for a point with leverage. Their RMSE
+    is a test score that does not depend on a lucky split."""
+    from sklearn.linear_model import LinearRegression
+
+    X = x.reshape(-1, 1)
+    residuals = np.zeros(len(x))
+    for i in range(len(x)):
+        others = np.arange(len(x)) != i
+        model = LinearRegression().fit(X[others], y[others])
+        residuals[i] = y[i] - model.predict(X[[i]])[0]
+    return residuals
+
+
+def leaves_nothing_out(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """These are the ordinary residuals: each point helped to fit the line that it is measured from.
+    Fit a new line inside the loop, without that point."""
+    return y - fit_and_predict(x, y, x)
+
+
+def returns_the_predictions(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """These are the right predictions for the left-out points. Now turn them into residuals."""
+    return y - leave_one_out(x, y)
+
+
+def subtracts_backwards(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The signs are reversed. A residual is the observed value minus the prediction."""
+    return -leave_one_out(x, y)
+
+
+LEAVE_ONE_OUT = Exercise(
+    "01/leave-one-out",
+    leave_one_out,
+    cases=point_sets,
+    mistakes=[leaves_nothing_out, returns_the_predictions, subtracts_backwards],
+    hints=[
+        "Loop over `i in range(len(x))`, and fit a new line each time round.",
+        "`np.delete(x, i)` is `x` without point `i`. Do the same for `y`.",
+        "With that line's `w` and `b`, the residual is `y[i] - (b + w * x[i])`. Collect them.",
+    ],
+)
+
+NOTES = Notes(
+    cut="State the slope's formula without the parabola, and leave exercises 3 and 6 as homework.",
+    explorers=[
+        "Let the room call out moves. Fix the height first, then the tilt, as the derivation does. "
+        "Offer a prize for beating 390 g.",
+        "Take a vote, then sweep `point_y` from end to end at `point_x` 9, and again at 25. Far "
+        "out, the point's own residual stays modest while the other points' grow.",
+    ],
+    discussion=[
+        "You are dosing a medicine by predicted body mass. Would you judge the model by MAE or by "
+        "RMSE?",
+        "Would the line that predicts flipper length from mass be the same line, turned on its "
+        "side?",
+    ],
+)

@@ -1,0 +1,60 @@
+"""What is tested of every lesson once it has run. Each lesson's test class inherits this."""
+
+import ipywidgets as widgets
+import pytest
+
+from tests.running import run_lesson
+
+
+def ends(control):
+    if isinstance(control, widgets.Checkbox):
+        return [False, True]
+    if isinstance(control, widgets.ToggleButtons):
+        return list(control.options)
+    if isinstance(control, widgets.SelectionSlider):
+        return [control.options[0], control.options[-1]]
+    return [control.min, control.max]
+
+
+def settings(controls):
+    """Each control at each of its ends, then all of them low, all high, and alternating."""
+    start = {name: control.value for name, control in controls.items()}
+    for name, control in controls.items():
+        yield from ({**start, name: end} for end in ends(control))
+    for pattern in ([0, 0], [-1, -1], [0, -1], [-1, 0]):
+        yield {n: ends(c)[pattern[i % 2]] for i, (n, c) in enumerate(controls.items())}
+
+
+def move(explorer, setting):
+    for name, value in setting.items():
+        explorer.controls[name].value = value
+        assert explorer.error.value == "", setting
+    return bytes(explorer.image.value)
+
+
+class Lesson:
+    number: str
+    explorers = 2
+    agreements = [True]  # what each side_by_side should find, in order
+
+    @pytest.fixture(scope="class")
+    @classmethod
+    def run(cls):
+        return run_lesson(cls.number)
+
+    def test_the_frameworks_agree(self, run):
+        assert [comparison.agree for comparison in run.comparisons] == self.agreements
+        for comparison in run.comparisons:
+            if comparison.agree:
+                assert set(comparison.predictions) == {"sklearn", "keras", "torch"}
+
+    @pytest.mark.filterwarnings("error")
+    def test_explorers_work_at_their_ends_after_the_whole_lesson_has_run(self, run):
+        assert len(run.explorers) == self.explorers
+        for explorer in run.explorers:
+            start = {name: control.value for name, control in explorer.controls.items()}
+            caption = explorer.caption
+            pictures = {move(explorer, setting) for setting in settings(explorer.controls)}
+            assert len(pictures) > len(start), "a control changes nothing"
+            move(explorer, start)
+            assert explorer.caption == caption

@@ -1,0 +1,65 @@
+"""Run a lesson's own cells in this process, so that tests can look at its variables."""
+
+import contextlib
+import json
+import linecache
+import tempfile
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import Path
+from unittest.mock import patch
+
+import matplotlib.pyplot as plt
+
+import helpers
+from helpers.cli import notebooks
+
+ROOT = Path(__file__).resolve().parent.parent
+LESSONS = {path.name[:2]: path for path in notebooks.lesson_paths()}
+R = json.loads((ROOT / "tests/reference/r_values.json").read_text(encoding="utf-8"))
+
+_cell_numbers = count()
+
+
+def run_cell(source, variables):
+    name = f"<cell {next(_cell_numbers)}>"
+    linecache.cache[name] = (len(source), None, source.splitlines(keepends=True), name)
+    exec(compile(source, name, "exec"), variables)
+    return variables
+
+
+@dataclass
+class Run:
+    variables: dict = field(default_factory=lambda: {"__name__": "__main__"})
+    explorers: list = field(default_factory=list)
+    comparisons: list = field(default_factory=list)
+    history: list = field(default_factory=list)
+
+    def __getitem__(self, name):
+        return self.variables[name]
+
+    def after(self, text):
+        """The variables as they were just after the first cell that holds some text."""
+        return next(variables for source, variables in self.history if text in source)
+
+
+def _recording(function, results):
+    def record(*args, **kwargs):
+        results.append(function(*args, **kwargs))
+        return results[-1]
+
+    return record
+
+
+def run_lesson(number):
+    run = Run()
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        contextlib.chdir(folder),
+        patch.object(helpers, "explore", _recording(helpers.explore, run.explorers)),
+        patch.object(helpers, "side_by_side", _recording(helpers.side_by_side, run.comparisons)),
+        patch.object(plt, "show", lambda: plt.close("all")),
+    ):
+        for cell in notebooks.code_cells(notebooks.read(LESSONS[number])):
+            run.history.append((cell.source, dict(run_cell(cell.source, run.variables))))
+    return run

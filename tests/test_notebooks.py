@@ -1,0 +1,77 @@
+"""The shape of the committed notebooks."""
+
+import json
+import re
+
+import nbformat
+import pytest
+
+from helpers import key
+from helpers.cli import notebooks
+from tests.running import LESSONS, ROOT
+
+# Exercises and quizzes that a lesson needs, where that is not 5 and 3.
+SHORTER = {"00": (1, 1), "18": (5, 0), "19": (0, 0)}
+
+
+@pytest.fixture(params=LESSONS)
+def number(request):
+    return request.param
+
+
+@pytest.fixture
+def notebook(number):
+    return notebooks.read(LESSONS[number])
+
+
+def prose(notebook):
+    return "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+
+
+def test_the_lesson_and_its_key_hold_the_same_ids_in_the_same_order(number, notebook):
+    code = "\n".join(cell.source for cell in notebooks.code_cells(notebook))
+    kinds = [("check", key.Exercise), ("quiz", key.Quiz)]
+    for (call, kind), fewest in zip(kinds, SHORTER.get(number, (5, 3)), strict=True):
+        used = re.findall(rf'helpers\.{call}\(\s*"([^"]+)"', code)
+        assert list(dict.fromkeys(used)) == [entry.id for entry in key.entries(number, kind)]
+        assert len(used) >= fewest
+
+
+def test_nbval_compares_every_cell(notebook):
+    nbformat.validate(notebook)
+    assert not re.search(r"nbval.|raises.exception", json.dumps(notebook.cells), re.I)
+    for cell in notebooks.code_cells(notebook):
+        assert cell.execution_count is not None
+        for output in cell.outputs:
+            assert output.output_type != "error"
+            assert output.get("name") != "stderr"
+            if re.search(r"took +[\d,.]+ (ms|s)\b", output.get("text", "")):
+                assert "timing" in cell.metadata.get("tags", [])
+
+
+def test_explorers_leave_a_picture_and_no_dead_widget(notebook):
+    assert "application/vnd.jupyter.widget" not in json.dumps(notebook)
+    for cell in notebooks.code_cells(notebook):
+        if "helpers.explore(" in cell.source:
+            assert "image/png" in cell.outputs[-1].data
+
+
+def test_every_picture_has_alt_text(notebook):
+    for cell in notebooks.code_cells(notebook):
+        if any("image/png" in output.get("data", {}) for output in cell.outputs):
+            assert cell.metadata.get("alt"), cell.source
+
+
+def test_links_lead_somewhere(notebook):
+    for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", prose(notebook)):
+        assert (ROOT / "notebooks" / target).exists(), target
+
+
+def test_the_sections_add_up_to_the_stated_time(notebook):
+    (stated,) = re.findall(r"^\*About (\d+) minutes", prose(notebook), re.M)
+    sections = re.findall(r"^\*(\d+) minutes?(?:, optional)?\*$", prose(notebook), re.M)
+    assert sum(map(int, sections)) == int(stated)
+
+
+def test_the_readme_lists_the_lesson(number):
+    assert f"notebooks/{LESSONS[number].name}" in (ROOT / "README.md").read_text(encoding="utf-8")
