@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 
 from helpers.attempts import line_of_error
 from helpers.cards import AlreadyShown, Card, Verbatim
-from helpers.frames import Frames
+from helpers.frames import Frames, encode
 
 Update = Callable[..., str | None]
 
@@ -34,10 +34,12 @@ class Explorer(AlreadyShown):
         }
         self.caption = ""
         # One Image whose bytes are replaced is never cleared, so it cannot flicker.
-        self.image = widgets.Image(value=self._draw(), format="png")
+        self.image = widgets.Image(value=self._draw(), format="jpeg")
         self.image.layout = widgets.Layout(max_width="100%", align_self="flex-start")
         self.error = widgets.HTML(layout={"display": "none"})
         for control in self.controls.values():
+            # Echoing each move back to the browser would hold up the picture behind it.
+            control._value_metadata = {"echo_update": False}
             control.observe(self._redraw, names="value")
         panel = widgets.Box(list(self.controls.values()), layout={"flex_flow": "row wrap"})
         self.widget = widgets.VBox([panel, self.error, self.image])
@@ -45,7 +47,8 @@ class Explorer(AlreadyShown):
     def _draw(self) -> bytes:
         caption = self.update(**{name: control.value for name, control in self.controls.items()})
         self.caption = caption if isinstance(caption, str) else ""
-        return self.frames.png(self.caption)
+        self.picture = self.frames.draw(self.caption)
+        return encode(self.picture, "jpeg")
 
     def _redraw(self, _change: object) -> None:
         try:
@@ -63,7 +66,7 @@ class Explorer(AlreadyShown):
         """Display the widget, with a still picture for readers who have no kernel."""
         if get_ipython():
             bundle = self.widget._repr_mimebundle_()
-            bundle["image/png"] = b64encode(self.image.value).decode()
+            bundle["image/png"] = b64encode(encode(self.picture, "png")).decode()
             bundle["text/plain"] = f"Explorer of {', '.join(self.controls)}. {self.caption}"
             display(bundle, raw=True)
 

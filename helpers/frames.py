@@ -9,8 +9,9 @@ from matplotlib.artist import Artist
 from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.font_manager import findfont
 from matplotlib.spines import Spine
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont
 
 
 class Frames:
@@ -23,26 +24,28 @@ class Frames:
         plt.close(figure)  # callbacks run on another thread, where pyplot is not safe
         self.figure = figure
         self._canvas = FigureCanvasAgg(figure)
-        self._caption = figure.suptitle("", x=0.01, ha="left", animated=True, parse_math=False)
+        size = 11 * figure.dpi / 72
+        self._font = ImageFont.truetype(
+            str(findfont("DejaVu Sans")), size, layout_engine=ImageFont.Layout.BASIC
+        )
         self._background: Any = None
         self._scene: object = None
         self._settle()
 
-    def png(self, caption: str) -> bytes:
-        """Draw the figure as it is now, under a caption."""
-        self._caption.set_text(caption)
+    def draw(self, caption: str) -> Image.Image:
+        """A picture of the figure as it is now, under a caption."""
         changed = [artist for artist in self._artists(moving=False) if artist.stale]
         for artist in changed:
             artist.set_animated(not isinstance(artist, Axis | Spine))
         if changed or self._scene != self._describe_scene():
-            self._draw_background()
+            self._draw_background(caption)
         self._canvas.restore_region(self._background)
-        for artist in [*sorted(self._artists(moving=True), key=Artist.get_zorder), self._caption]:
+        for artist in sorted(self._artists(moving=True), key=Artist.get_zorder):
             self.figure.draw_artist(artist)
         picture = Image.fromarray(np.asarray(self._canvas.buffer_rgba())).convert("RGB")
-        buffer = BytesIO()
-        picture.save(buffer, "png", compress_level=1)  # compressing harder costs more than it saves
-        return buffer.getvalue()
+        # Pillow writes a line of text in a fifteenth of the time that matplotlib takes.
+        ImageDraw.Draw(picture).text((6, 3), caption, font=self._font, fill="black")
+        return picture
 
     def _artists(self, moving: bool) -> list[Artist]:
         children = (child for axes in self.figure.axes for child in axes.get_children())
@@ -55,9 +58,17 @@ class Frames:
         for artist in self._artists(moving=False):
             artist.stale = False
 
-    def _draw_background(self) -> None:
+    def _draw_background(self, caption: str) -> None:
+        self.figure.suptitle(caption, alpha=0, parse_math=False)  # unseen, to reserve the room
         self._canvas.draw()
         self.figure.set_layout_engine("none")  # or the axes would shift from frame to frame
         self._background = self._canvas.copy_from_bbox(self.figure.bbox)
         self._scene = self._describe_scene()
         self._settle()
+
+
+def encode(picture: Image.Image, format: str) -> bytes:
+    """A picture as "png", or as "jpeg", which is five times quicker to make."""
+    buffer = BytesIO()
+    picture.save(buffer, format, quality=92, subsampling=0)  # thin coloured lines stay sharp
+    return buffer.getvalue()
