@@ -34,24 +34,28 @@ def rival(variables=before[{number}]):
     defaults = inspect.signature(variables["update"]).parameters
     def redraw(**values):
         exec(drawing, variables)
-        variables["fig"].suptitle(variables["update"](**values), x=0.01, ha="left", parse_math=False)
+        caption = variables["update"](**values)
+        variables["fig"].suptitle(caption, x=0.01, ha="left", parse_math=False)
         plt.show()
     ranges = eval({ranges!r}, variables)
-    ipywidgets.interact(redraw, **{{k: _control(k, v, defaults[k].default) for k, v in ranges.items()}})
+    controls = {{k: _control(k, v, defaults[k].default) for k, v in ranges.items()}}
+    ipywidgets.interact(redraw, **controls)
 rival()
 """
 
 # Resolves once the browser has decoded the first picture to arrive after a key press.
 STOPWATCH = """cell => { window.lap = new Promise(resolve => {
     let start;
-    document.addEventListener('keydown', () => start = performance.now(), {capture: true, once: true});
-    cell.addEventListener('load', () => resolve(performance.now() - start), {capture: true, once: true});
+    const once = {capture: true, once: true};
+    document.addEventListener('keydown', () => start = performance.now(), once);
+    cell.addEventListener('load', () => resolve(performance.now() - start), once);
 }) }"""
 
 
 def contest(lesson: Path, path: Path) -> int:
     """Write a notebook with each of a lesson's explorers and its rival. Returns how many."""
-    quiet, shown = ["before = []"], []
+    quiet = ["before = []"]
+    shown: list[str] = []
     for cell in notebooks.code_cells(notebooks.read(lesson)):
         if "helpers.explore(" in cell.source:
             *body, call = ast.parse(cell.source).body
@@ -74,12 +78,14 @@ def contest(lesson: Path, path: Path) -> int:
 
 
 def latency(lab: Lab, label: str) -> float:
-    """The median milliseconds for the first slider to step back and forth."""
+    """The median milliseconds for the first slider or tick box to step back and forth."""
     cell = lab.cell(label)
-    handle = cell.locator(".noUi-handle").first
+    handle = cell.locator(".noUi-handle, .widget-checkbox input").first
     cell.locator("img").wait_for()
     at_top = handle.get_attribute("aria-valuenow") == handle.get_attribute("aria-valuemax")
     keys = ["ArrowLeft", "ArrowRight"] if at_top else ["ArrowRight", "ArrowLeft"]
+    if handle.get_attribute("type") == "checkbox":
+        keys = ["Space", "Space"]
     laps = []
     for press in range(WARM_UP + PRESSES):
         handle.focus()

@@ -1,5 +1,6 @@
 """Do the frameworks give the same answer?"""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +13,7 @@ from helpers.cards import AlreadyShown, Card
 from helpers.values import numbers
 
 TOLERANCE = 1e-4  # in standard deviations of the response
+OBJECTIVE_PERCENT = 0.1
 
 # Each later line is thinner or more broken, so that all three show when they coincide.
 FRAMEWORKS: dict[str, tuple[str, dict[str, Any]]] = {
@@ -23,15 +25,23 @@ FRAMEWORKS: dict[str, tuple[str, dict[str, Any]]] = {
 
 @dataclass(frozen=True)
 class Comparison(AlreadyShown):
-    """Each framework's predictions, and its largest gap from another's in standard deviations."""
+    """Each framework's predictions, and its gap from the first framework's answer."""
 
     predictions: dict[str, np.ndarray]
     gaps: dict[str, float]
     agree: bool
+    limit: float
+    unit: str
 
 
 def side_by_side(
-    y: Any, *, x: Any = None, xlabel: str = "x", ylabel: str = "y", **predictions: Any
+    y: Any,
+    *,
+    x: Any = None,
+    xlabel: str = "x",
+    ylabel: str = "y",
+    objectives: Mapping[str, Any] | None = None,
+    **predictions: Any,
 ) -> Comparison:
     """Show two or three frameworks' predictions together, and say whether they agree.
 
@@ -46,6 +56,10 @@ def side_by_side(
         The predictor to draw the fits against. Without it, predictions are drawn against ``y``.
     xlabel, ylabel
         The names of ``x`` and ``y``, with their units.
+    objectives
+        For a loss with corners (lasso, quantiles), the value that each framework reached, as
+        ``{"sklearn": 1.5, ...}``. Different fits can tie on such a loss, so they then agree when
+        these values are within 0.1%.
     **predictions
         Any two or three of ``sklearn``, ``keras`` and ``torch``: one prediction for each row of
         ``y``, in its units.
@@ -59,6 +73,8 @@ def side_by_side(
     y = numbers(y).ravel()
     if len(predictions) < 2 or not set(predictions) <= set(FRAMEWORKS):
         raise TypeError("Give at least two of sklearn=..., keras=... and torch=... predictions.")
+    if objectives is not None and set(objectives) != set(predictions):
+        raise TypeError(f"objectives needs exactly these keys: {', '.join(predictions)}.")
     if not np.isfinite(y).all() or len(set(y)) < 2:
         raise ValueError("y must vary and have no missing values: gaps are measured by its spread.")
     fits = {
@@ -66,13 +82,17 @@ def side_by_side(
     }
     x = None if x is None else _per_row("x", x, y)
 
-    with np.errstate(over="ignore", invalid="ignore"):  # a diverged fit is reported below
-        first = next(iter(fits.values()))
-        gaps = {name: float(np.max(np.abs(fit - first)) / y.std()) for name, fit in fits.items()}
-        widest = float(np.max(np.ptp(list(fits.values()), axis=0)) / y.std())
-        comparison = Comparison(fits, gaps, widest <= TOLERANCE)
-        card = [_table(y, comparison), _verdict(y, comparison, widest)]
-    Card("right" if comparison.agree else "wrong", card).show()
+    with np.errstate(all="ignore"):  # a diverged fit is reported below
+        if objectives is None:
+            answers, limit, unit = np.array(list(fits.values())) / y.std(), TOLERANCE, "SD"
+        else:
+            reached = numbers([objectives[name] for name in fits]).reshape(-1, 1)
+            answers, limit, unit = 100 * reached / (abs(reached).min() or 1), OBJECTIVE_PERCENT, "%"
+        gaps = dict(zip(fits, np.abs(answers - answers[0]).max(axis=1).tolist(), strict=True))
+        agree = bool(np.ptp(answers, axis=0).max() <= limit)
+        comparison = Comparison(fits, gaps, agree, limit, unit)
+        card = [_table(y, comparison), _verdict(y, comparison)]
+    Card("right" if agree else "wrong", card).show()
     if get_ipython():
         _plot(x, y, comparison, xlabel, ylabel)
     return comparison
@@ -85,37 +105,40 @@ def _per_row(name: str, values: Any, y: np.ndarray) -> np.ndarray:
     return array.ravel()
 
 
+def _gap_title(comparison: Comparison) -> str:
+    first = FRAMEWORKS[next(iter(comparison.gaps))][0]
+    return f"{'Largest gap' if comparison.unit == 'SD' else 'Objective: gap'} from {first}"
+
+
 def _table(y: np.ndarray, comparison: Comparison) -> str:
-    first = next(iter(comparison.gaps))
-    rows = [f"| Framework | RMSE | R² | Largest gap from {FRAMEWORKS[first][0]} |", "|:-|-:|-:|-:|"]
-    for name, fit in comparison.predictions.items():
+    # Rounding error differs between machines, so no cell shows it: it is only plotted.
+    decimals = max(0, 2 - int(np.floor(np.log10(y.std()))))
+    rows = [f"| Framework | RMSE | R² | {_gap_title(comparison)} |", "|:-|-:|-:|-:|"]
+    for index, (name, fit) in enumerate(comparison.predictions.items()):
         mse, gap = np.mean((y - fit) ** 2), comparison.gaps[name]
-        # Rounding error differs between machines, so it is printed as a bound and only plotted.
-        shown = (
-            ""
-            if name == first
-            else f"under {TOLERANCE} SD"
-            if gap <= TOLERANCE
-            else f"{gap:.2g} SD"
-        )
-        rmse = np.format_float_positional(mse**0.5, precision=3, fractional=False, trim="-")
-        rows.append(f"| {FRAMEWORKS[name][0]} | {rmse} | {1 - mse / y.var():z.3f} | {shown} |")
+        size = f"under {comparison.limit}" if gap <= comparison.limit else f"{gap:.2g}"
+        cells = [FRAMEWORKS[name][0], f"{mse**0.5:,.{decimals}f}", f"{1 - mse / y.var():z.3f}"]
+        rows.append(f"| {' | '.join(cells)} | {f'{size} {comparison.unit}' if index else ''} |")
     return "\n".join(rows)
 
 
-def _verdict(y: np.ndarray, comparison: Comparison, widest: float) -> str:
-    limit = f"to {TOLERANCE} standard deviations (SD) of the response"
+def _verdict(y: np.ndarray, comparison: Comparison) -> str:
+    if comparison.unit == "SD":
+        limit = f"on every row, to {TOLERANCE} standard deviations (SD) of the response"
+    else:
+        limit = f"on the value of the objective, to {OBJECTIVE_PERCENT}%"
     if comparison.agree:
-        return f"✓ **They agree** on every row, {limit}."
-    if not widest < 100:
+        return f"✓ **They agree** {limit}."
+    fits = np.array(list(comparison.predictions.values()))
+    if not np.ptp(fits, axis=0).max() < 100 * y.std():
         advice = (
             "A gap this large means that training diverged, or that predictions were not turned "
             "back into the response's units. Lower the learning rate and standardise the inputs."
         )
-    elif any(abs(fit.mean() - y.mean()) > y.std() for fit in comparison.predictions.values()):
+    elif np.ptp(fits.mean(axis=1)) > y.std():
         advice = (
-            "One fit misses even the average. Were its predictions turned back into the "
-            "response's units? If they were, train it for longer."
+            "Even their averages differ. Were all the predictions turned back into the "
+            "response's units? If they were, train for longer."
         )
     else:
         advice = (
@@ -130,7 +153,7 @@ def _plot(
 ) -> None:
     _, (left, right) = plt.subplots(1, 2, figsize=(9, 3.6), width_ratios=[3, 2])
     drawn = {name: fit for name, fit in comparison.predictions.items() if np.all(abs(fit) < 1e30)}
-    rows = slice(None, None, 1 + len(y) // 3000)  # more dots than this add time but no information
+    rows = slice(None, None, 1 + len(y) // (3000 if x is not None else 600))  # more would be a blot
     if x is None:
         for name, fit in drawn.items():
             label, look = FRAMEWORKS[name]
@@ -138,7 +161,7 @@ def _plot(
             left.scatter(fit[rows], y[rows], s=size, color=look["color"], label=label)
         left.set(xlabel=f"Predicted: {ylabel}", ylabel=f"Observed: {ylabel}")
     else:
-        left.scatter(x[rows], y[rows], color="0.65")
+        left.scatter(x[rows], y[rows], color="0.65", s=20 if len(y) < 1000 else 5)
         order = np.argsort(x)
         for name, fit in drawn.items():
             left.plot(x[order], fit[order], label=FRAMEWORKS[name][0], **FRAMEWORKS[name][1])
@@ -146,18 +169,19 @@ def _plot(
     left.set_title("The fits lie on top of each other" if comparison.agree else "The fits differ")
     if drawn:
         left.legend()
-    _plot_gaps(right, comparison.gaps)
+    _plot_gaps(right, comparison)
     plt.show()
 
 
-def _plot_gaps(axes: Axes, gaps: dict[str, float]) -> None:
-    first, *others = gaps
-    powers = np.log10(np.clip(np.nan_to_num([gaps[name] for name in others], nan=1), 2e-9, 1))
+def _plot_gaps(axes: Axes, comparison: Comparison) -> None:
+    _, *others = comparison.gaps
+    gaps = np.nan_to_num([comparison.gaps[name] for name in others], nan=1)
     labels = [FRAMEWORKS[name][0] for name in others]
     colours = [FRAMEWORKS[name][1]["color"] for name in others]
-    axes.bar(labels, powers + 9, bottom=-9, width=0.4, color=colours)
-    axes.axhline(np.log10(TOLERANCE), color="#D55E00", linestyle="--", label="limit for agreement")
+    axes.bar(labels, np.log10(gaps.clip(2e-9, 10)) + 9, bottom=-9, width=0.4, color=colours)
+    limit = np.log10(comparison.limit)
+    axes.axhline(limit, color="#D55E00", linestyle="--", label="limit for agreement")
     axes.set_yticks([-8, -6, -4, -2, 0], ["10⁻⁸", "10⁻⁶", "10⁻⁴", "10⁻²", "1"])
-    axes.set(title=f"Largest gap from {FRAMEWORKS[first][0]}", ylabel="Gap (SD of the response)")
+    axes.set(title=_gap_title(comparison), ylabel=f"Gap ({comparison.unit}, log scale)")
     axes.set(xlim=(-0.6, len(others) - 0.4), ylim=(-9, 1.2))
     axes.legend(loc="upper right")

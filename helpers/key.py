@@ -121,11 +121,11 @@ def prose(function: Function) -> str:
 
 
 def code(function: Function) -> str:
-    """The source of a function in the key, without its prose."""
+    """The source of a function in the key, without its prose or its notes to the type checker."""
     source = inspect.getsource(function)
     definition = ast.parse(source).body[0]
     assert isinstance(definition, ast.FunctionDef)
     lines = source.splitlines()
     if ast.get_docstring(definition):
         del lines[definition.body[0].lineno - 1 : definition.body[0].end_lineno]
-    return "\n".join(lines)
+    return "\n".join(line.partition("  # type: ignore")[0] for line in lines)

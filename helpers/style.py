@@ -18,6 +18,7 @@ def use_course_style() -> None:
             "axes.spines.top": False,
             "axes.titlelocation": "left",
             "axes.titlesize": 11,
+            "contour.linewidth": 1,
             "figure.constrained_layout.use": True,
             "figure.figsize": (7.0, 3.8),
             "figure.titlesize": 12,

@@ -1,0 +1,28 @@
+import numpy as np
+from pytest import approx
+from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import LeaveOneOut, cross_val_predict
+
+import helpers
+from tests.lessons.common import Lesson
+from tests.running import R
+
+
+class TestSplines(Lesson):
+    number = "09"
+
+    def test_the_b_spline_matches_r(self, run):
+        r = R["mcycle: accel ~ cubic spline, 10 evenly spaced knots counting both ends"]
+        bumps = run["even"].transform(np.reshape(r["at"]["times"], (-1, 1)))
+        assert bumps @ run["weights"] == approx(r["prediction"], rel=1e-8)
+
+    def test_the_natural_basis_matches_r_also_beyond_the_data(self, run):
+        r = R["wage: wage ~ natural spline in age, knots 33.75, 42, 51, ends 18, 80"]
+        wage, knots, basis = helpers.load("wage"), [18, 33.75, 42, 51, 80], run["natural_basis"]
+        weights = np.linalg.lstsq(basis(wage["age"].to_numpy(), knots), wage["wage"])[0]
+        assert basis(np.array(r["at"]["age"]), knots) @ weights == approx(r["prediction"], rel=1e-8)
+
+    def test_the_leave_one_out_short_cut_equals_refitting(self, run):
+        columns, y = run["splines"].transform(run["X"]), run["y"]
+        refitted = cross_val_predict(LinearRegression(), columns, y, cv=LeaveOneOut())
+        assert run["scores"]["quantile knots"][11] == approx(np.sqrt(np.mean((y - refitted) ** 2)))
