@@ -16,7 +16,6 @@ from statistics import median
 from nbformat.v4 import new_code_cell, new_notebook
 
 from helpers.cli import notebooks
-from helpers.cli.refresh import METADATA
 from tests.browser import Lab, jupyterlab
 
 PRESSES = 20
@@ -73,7 +72,9 @@ def contest(lesson: Path, path: Path) -> int:
             quiet.append("before.append(dict(globals()))")
         quiet.append(cell.source)
     sources = ["%%capture\n" + "\n".join(quiet), *shown]
-    notebooks.write(new_notebook(cells=list(map(new_code_cell, sources)), metadata=METADATA), path)
+    notebooks.write(
+        new_notebook(cells=list(map(new_code_cell, sources)), metadata=notebooks.METADATA), path
+    )
     return len(shown) // 2
 
 

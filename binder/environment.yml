@@ -6,8 +6,10 @@ channels:
   - nodefaults
 dependencies:
   - python=3.12
+  - dask-core
   - editables
   - hatchling
+  - hypothesis
   - ipykernel=7.4
   - ipywidgets=8.1
   - jupyterlab=4.6
@@ -18,6 +20,7 @@ dependencies:
   - nbformat
   - nbval=0.11
   - numpy=2.5
+  - openpyxl
   - pandas=3.0
   - pillow
   - pip
@@ -26,4 +29,5 @@ dependencies:
   - pytorch-cpu=2.13.0
   - scikit-learn=1.9
   - scipy=1.18
+  - statsmodels=0.15
   - tqdm

@@ -65,9 +65,12 @@ class Explorer(AlreadyShown):
     def show(self) -> None:
         """Display the widget, with a still picture for readers who have no kernel."""
         if get_ipython():
-            bundle = self.widget._repr_mimebundle_()
-            bundle["image/png"] = b64encode(encode(self.picture, "png")).decode()
-            bundle["text/plain"] = f"Explorer of {', '.join(self.controls)}. {self.caption}"
+            view = {"model_id": self.widget.model_id, "version_major": 2, "version_minor": 0}
+            bundle = {
+                "application/vnd.jupyter.widget-view+json": view,
+                "image/png": b64encode(encode(self.picture, "png")).decode(),
+                "text/plain": f"Explorer of {', '.join(self.controls)}. {self.caption}",
+            }
             display(bundle, raw=True)
 
 

@@ -18,6 +18,7 @@ class Frames:
     """A figure whose still parts are drawn once and kept as a background.
 
     Matplotlib marks an artist as stale when it is changed, which is how we learn what moves.
+    Moving parts are drawn over still ones, whatever their zorder.
     """
 
     def __init__(self, figure: Figure) -> None:

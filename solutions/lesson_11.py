@@ -216,7 +216,7 @@ STOCK_VALUE = Exercise(
     ],
     mistakes=[is_not_corrected, assumes_normal, skips_the_new_logs],
     hints=[
-        "There are three stages: fit in logs, find the factor from the training residuals, predict.",
+        "There are three stages: fit in logs, find the factor from the residuals, and predict.",
         "The factor is `np.mean(np.exp(residuals))`. Multiply it by the sum of the `np.exp` of the "
         "new stones' predicted logs.",
     ],

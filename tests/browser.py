@@ -70,7 +70,16 @@ class Lab:
         self.page.evaluate(script, [name, arguments])
 
     def run_all(self) -> None:
-        self.command("notebook:run-all-cells")
+        self.begin_run_all()
+        self.finish_run_all()
+
+    def begin_run_all(self) -> None:
+        self.page.evaluate(
+            "() => { window.run = jupyterapp.commands.execute('notebook:run-all-cells') }"
+        )
+
+    def finish_run_all(self) -> None:
+        self.page.evaluate("async () => { await window.run }")
 
     def cell(self, text: str) -> Locator:
         """Scroll to the first cell whose source holds some text."""

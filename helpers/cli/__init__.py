@@ -3,11 +3,14 @@
 import argparse
 import sys
 from collections.abc import Sequence
+from importlib import import_module
+from importlib.util import find_spec
 
-from helpers.cli import refresh, start
+from helpers.cli import start
 from helpers.cli.errors import UserError
 
-COMMANDS = {"start": start, "refresh": refresh}
+NAMES = ["start", "solutions", "grade", "slides", "site", "guide", "links", "refresh"]
+COMMANDS = {n: import_module(f"helpers.cli.{n}") for n in NAMES if find_spec(f"helpers.cli.{n}")}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -7,6 +7,11 @@ from nbformat import NotebookNode
 
 from helpers.paths import NOTEBOOKS
 
+METADATA = {
+    "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+    "language_info": {"name": "python", "pygments_lexer": "ipython3"},
+}
+
 
 def lesson_paths() -> list[Path]:
     """The lessons, in order."""

@@ -11,10 +11,6 @@ from helpers.cli import notebooks
 from helpers.cli.errors import UserError
 
 KEPT_CELL_METADATA = {"tags", "alt", "slideshow"}
-METADATA = {
-    "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
-    "language_info": {"name": "python", "pygments_lexer": "ipython3"},
-}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -51,7 +47,7 @@ def execute(path: Path) -> NotebookNode:
 
 def normalise(notebook: NotebookNode) -> NotebookNode:
     """Drop what differs from run to run, and widgets, which are dead without their kernel."""
-    notebook.metadata = METADATA
+    notebook.metadata = notebooks.METADATA
     for cell in notebook.cells:
         cell.metadata = {k: v for k, v in cell.metadata.items() if k in KEPT_CELL_METADATA}
         for output in cell.get("outputs", []):

@@ -1,7 +1,6 @@
 """Copy the lessons to a folder of your own, and open JupyterLab there."""
 
 import argparse
-import os
 import signal
 import subprocess
 import sys
@@ -9,6 +8,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from helpers.cli import notebooks
+from helpers.cli.copying import copy_lessons
 
 OWN_FLAGS = {"--no-launch", "--help", "-h"}
 
@@ -29,21 +29,9 @@ def split(arguments: list[str]) -> tuple[list[str], list[str]]:
 
 
 def run(options: argparse.Namespace) -> int:
-    copy_lessons(options.folder)
+    copy_lessons(options.folder, prepare=lambda notebook: notebook)
+    sys.stdout.flush()
     return 0 if options.no_launch else launch(options.folder, options.for_jupyter)
-
-
-def copy_lessons(folder: Path) -> None:
-    """Add the lessons that the folder lacks, without outputs that would spoil the predictions."""
-    folder.mkdir(parents=True, exist_ok=True)
-    lessons = notebooks.lesson_paths()
-    new = [path for path in lessons if not os.path.lexists(folder / path.name)]
-    for path in new:
-        notebooks.write(notebooks.clear_outputs(notebooks.read(path)), folder / path.name)
-    print(f"Lessons added to {folder}: {len(new)}.", flush=True)
-    if kept := len(lessons) - len(new):
-        print(f"Lessons already there and left alone: {kept}.")
-        print("For a fresh copy of one, rename yours and start again.", flush=True)
 
 
 def launch(folder: Path, arguments: list[str]) -> int:

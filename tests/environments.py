@@ -1,0 +1,52 @@
+"""New copies of the repository and new environments, for the slow tests and the benchmarks."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def run(*command: object, cwd: Path | None = None, **variables: str) -> str:
+    """Run a command outside any test run that we are part of, and return what it printed."""
+    inherited = {k: v for k, v in os.environ.items() if not k.startswith(("PYTEST_", "KERAS_"))}
+    done = subprocess.run(
+        list(map(str, command)),
+        cwd=cwd,
+        env=inherited | variables,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        errors="replace",
+    )
+    assert done.returncode == 0, f"{command} failed:\n{done.stdout[-6000:]}"
+    return done.stdout
+
+
+def checkout(folder: Path) -> Path:
+    """What a fresh clone would hold if the working tree were committed."""
+    names = run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT)
+    for name in filter(None, names.split("\0")):
+        if (ROOT / name).exists():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, folder / name)
+    return folder
+
+
+def conda(prefix: Path, file: Path, *extra: str) -> Path:
+    """Create a conda environment from a file, and add packages to it."""
+    run("micromamba", "create", "--yes", "--quiet", "--prefix", prefix, "--file", file)
+    if extra:
+        run("micromamba", "install", "-y", "-q", "--prefix", prefix, "-c", "conda-forge", *extra)
+    return prefix
+
+
+def virtual(folder: Path, *requirements: object) -> Path:
+    """Create a virtual environment with the tested versions, and return its scripts' folder."""
+    run(sys.executable, "-m", "venv", folder)
+    run(
+        folder / "bin/python", "-m", "pip", "install", "-c", ROOT / "constraints.txt", *requirements
+    )
+    return folder / "bin"
