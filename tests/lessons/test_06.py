@@ -1,0 +1,62 @@
+import numpy as np
+from pytest import approx
+
+from helpers import key
+from tests.lessons.common import Lesson
+from tests.running import R
+
+NOISE = 0.7**2
+
+
+class TestChoosingAModel(Lesson):
+    number = "06"
+    agreements = []
+
+    def test_the_leave_one_out_errors_match_r(self, run):
+        r = R["auto_mpg: leave-one-out MSE of mpg ~ horsepower, degrees 1 to 10"]
+        assert run["loo_mse"] == approx(r, rel=1e-8)
+        assert np.mean(run["slow"] ** 2) == approx(r[1], rel=1e-8)
+
+    def test_the_short_cut_equals_refitting_on_every_row(self, run):
+        assert run["quick"] == approx(run["slow"], abs=1e-8)
+
+    def test_the_rule_prefers_the_quadratic_to_the_winner(self, run):
+        assert run["degrees"][run["best"]] == 7
+        assert key.find("06/one-standard-error", key.Exercise).solution(run["squares"]) == 2
+
+    def test_folds_by_hand_equal_the_grid_search(self, run):
+        scores = [run["search"].cv_results_[f"split{k}_test_score"] for k in range(5)]
+        assert run["errors"].to_numpy() == approx(-np.transpose(scores), rel=1e-6)
+
+    def test_the_search_recovers_the_cubic(self, run):
+        search, x = run["search"], run["x"]
+        assert search.best_params_ == {"polynomialfeatures__degree": 3}
+        r2 = run["r2_score"](run["y_test"], search.predict(run["x_test"].reshape(-1, 1)))
+        assert r2 == approx(0.898, abs=5e-4)
+        assert run["final"].predict(x.reshape(-1, 1)) == approx(run["truth"](x), abs=0.35)
+
+    def test_the_winners_score_is_about_a_tenth_too_low(self, run):
+        assert run["reported"] / run["deserved"] == approx(0.9, abs=0.03)
+        assert np.mean(run["degrees"][run["winners"]] == 3) < 0.5
+
+    def test_a_degree_fixed_in_advance_bears_no_curse(self, run):
+        assert run["held"][2].mean() == approx(run["fresh"][2].mean(), rel=0.03)
+
+    def test_bias_variance_and_noise_add_up(self, run):
+        assert run["bias_squared"] + run["variance"] + NOISE == approx(run["measured"], rel=0.04)
+        assert run["variance"] == approx(NOISE * (run["degrees"] + 1) / 20, rel=0.1)
+        assert run["bias_squared"][2:].max() < 0.002
+
+    def test_the_exercises_formula_gives_the_simulated_bars(self, run):
+        formula, x = key.find("06/expected-error", key.Exercise).solution, run["x_small"]
+        exact = [formula(x, run["truth"](x), 0.7, degree) for degree in run["degrees"]]
+        assert run["measured"] == approx(exact, rel=0.04)
+
+    def test_more_rows_cure_variance_and_not_bias(self, run):
+        training, new = np.transpose([run["learning"][n, 9] for n in run["sizes"]])
+        assert np.all(np.diff(training) > 0) and np.all(np.diff(new) < 0)
+        assert run["learning"][200, 9] == approx((NOISE, NOISE), abs=0.04)
+        assert min(run["learning"][200, 2]) > NOISE + 0.2
+
+    def test_weight_and_year_halve_the_error(self, run):
+        assert run["validation"] / run["loo_mse"][1] == approx(0.5, abs=0.02)
