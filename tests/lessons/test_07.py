@@ -1,0 +1,76 @@
+import numpy as np
+from pytest import approx
+from sklearn.base import clone
+from sklearn.linear_model import LinearRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+
+from tests.lessons.common import Lesson
+from tests.running import R
+
+
+class TestPreparingData(Lesson):
+    number = "07"
+
+    def test_the_pipeline_leaves_least_squares_as_r_finds_it(self, run):
+        r = R["automobile: price ~ 7 plain features"]
+        cars = run["cars"].dropna(subset="horsepower")
+        sizes = ["engine_size", "curb_weight", "horsepower", "length", "width"]
+        X = cars[[*sizes, "city_mpg", "highway_mpg"]]
+        model = clone(run["pricer"]).fit(X, cars["price"])
+        assert model.score(X, cars["price"]) == approx(r["r2"], rel=1e-8)
+
+    def test_only_losing_rows_by_the_response_biases_the_slope(self, run):
+        lines = run["lines"]
+        for why in ["at random", "big engines"]:
+            assert [lines[p, why][0] for p in run["percents"]] == approx([150] * 7, abs=5)
+            assert lines[60, why][2] > 1.3 * lines[0, why][2]
+        assert np.all(np.diff([lines[p, "dear cars"][0] for p in run["percents"]]) < 0)
+        assert lines[40, "dear cars"][0] < 100
+
+    def test_the_simulated_lines_are_least_squares(self, run):
+        kept = run["ranks"]["dear cars"] < 0.6
+        markets = zip(run["size"], run["price"], kept, strict=True)
+        fits = [np.polyfit(size[rows], price[rows], 1) for size, price, rows in markets]
+        assert run["average_line"](kept)[:2] == approx(np.mean(fits, axis=0))
+
+    def test_an_ignored_make_gets_the_average_make_or_the_reference(self, run):
+        means, asked = run["cars"].groupby("make")["price"].mean(), run["asked"].set_index("make")
+        assert asked.loc["ferrari", "ignore"] == approx(means.mean(), rel=1e-4)
+        assert asked.loc["ferrari", "pool"] == approx(asked.loc["jaguar", "pool"])
+        dropped = make_pipeline(OneHotEncoder(drop="first"), LinearRegression())
+        dropped.fit(run["X"][["make"]], run["y"])
+        assert dropped[-1].intercept_ == approx(means["alfa-romero"], rel=1e-4)
+
+    def test_exact_comparisons_miss_the_copy_and_the_constant(self, run):
+        assert 0 < abs(run["correlation"] - 1) < 1e-9
+        assert 0 < run["sd"] < 1e-9
+
+    def test_the_leak_grows_with_the_choice_and_the_honest_score_stays_negative(self, run):
+        leaky, honest = np.transpose(list(run["r2"].values()))
+        assert leaky[0] == approx(honest[0])
+        assert np.all(np.diff(leaky) > 0) and leaky[-1] > 0.35
+        assert honest.max() < -0.2
+        assert run["before"] < run["target"].std() < run["inside"]
+
+    def test_scaling_first_does_not_change_the_score_of_least_squares(self, run):
+        X, y, score = run["X"][["engine_size", "width"]], run["y"], run["cv_rmse"]
+        inside = score(make_pipeline(StandardScaler(), LinearRegression()), X, y)
+        assert score(LinearRegression(), StandardScaler().fit_transform(X), y) == approx(inside)
+
+    def test_whitening_drops_the_redundant_columns_and_nothing_else(self, run):
+        encoded = run["prepare"][:-1].transform(run["X_train"])
+        rank = np.linalg.matrix_rank(encoded)
+        assert np.cov(run["Z"].T) == approx(np.eye(rank), abs=1e-8)
+
+    def test_the_frameworks_are_compared_on_rows_that_the_pipeline_never_saw(self, run):
+        assert run["prepare"][1].n_samples_seen_ == 150
+        assert len(run.comparisons[0].predictions["keras"]) == 51
+
+    def test_a_new_make_doubles_the_error(self, run):
+        assert run["car_rmse"]["shuffled"] == approx(2400, abs=50)
+        assert run["car_rmse"]["grouped by make"] == approx(5000, abs=250)
+        assert run["car_rmse"]["in the file's order"] == approx(5000, abs=250)
+
+    def test_shuffled_weeks_hide_a_useless_forecast(self, run):
+        assert run["forward"] > 10 * run["mixed"]
