@@ -1,0 +1,98 @@
+import numpy as np
+import pytest
+from pytest import approx
+from sklearn.linear_model import ElasticNet, Ridge
+
+import helpers
+from helpers import key
+from tests.lessons.common import Lesson
+
+
+class TestRegularisation(Lesson):
+    number = "08"
+    agreements = [True, True]
+
+    def test_least_squares_memorises_a_table_wider_than_it_is_long(self, run):
+        assert run["p"] > run["n"] == 60
+        assert run["rmse"](run["y_train"], run["seen"]) == approx(350, abs=10)
+        assert run["rmse"](run["y_test"], run["unseen"]) == approx(6100, abs=50)
+
+    def test_a_moderate_penalty_beats_both_extremes_on_the_curve(self, run):
+        typical = run["typical"]
+        assert typical.min() < 0.75 * min(typical[0], typical[-1])
+
+    def test_the_diamond_is_met_at_its_corner_from_the_stated_budget_down(self, run):
+        explorer = run.explorers[1]
+        for budget, zeros in [(0.2, 1), (1.4, 1), (1.5, 0), (1.8, 0)]:
+            explorer.controls["budget"].value = budget
+            ridge, lasso = explorer.caption.split("Lasso")
+            assert (ridge.count("w₂ = 0.00"), lasso.count("w₂ = 0.00")) == (0, zeros)
+
+    def test_either_penalty_halves_the_typical_error(self, run):
+        median = run["scores"].median()
+        assert median["ridge"] == approx(3300, abs=50)
+        assert median["lasso"] == approx(median["ridge"], rel=0.05)
+        assert median["least squares"] > 2 * median[["ridge", "lasso"]].max()
+
+    def test_the_lasso_keeps_few_columns_reliably(self, run):
+        assert np.sum(run["times_kept"] >= 24) < len(run["kept"]) / 30 / 3
+
+    def test_all_three_ridges_solve_the_lessons_equation(self, run):
+        Z, y, n = run["Z"], run["y_train"], run["n"]
+        w = np.linalg.solve(Z.T @ Z / n + run["ridge_strength"] * np.eye(run["p"]), Z.T @ y / n)
+        for fit in run.comparisons[0].predictions.values():
+            assert fit == approx(y.mean() + Z @ w, abs=1e-4 * y.std())
+
+    def test_the_lasso_is_at_the_minimum_of_the_lessons_objective(self, run):
+        Z, w, strength = run["Z"], run["sk_model"].coef_, run["lasso_strength"]
+        pull = 2 * Z.T @ (run["y_train"] - run["sk_pred"]) / run["n"]
+        kept = np.abs(w) > 0.01
+        assert pull[kept] == approx(strength * np.sign(w[kept]), rel=0.01)
+        assert np.abs(pull).max() < 1.01 * strength
+
+    def test_only_the_soft_threshold_gives_zeros(self, run):
+        assert (run["naive"].weight != 0).all()
+        for w in run["weights"].values():
+            assert np.mean(w == 0) > 2 / 3
+
+    def test_descent_keeps_the_lassos_columns_and_their_twins(self, run):
+        twins = np.abs(np.corrcoef(run["Z"].T)) > 1 - 1e-9
+        expected = twins[np.abs(run["weights"]["sklearn"]) > 0.01].any(axis=0)
+        for name in ["keras", "torch"]:
+            assert np.array_equal(run["weights"][name] != 0, expected)
+
+    def test_stopping_early_does_about_as_well_as_ridge(self, run):
+        ridge = run["rmse"](run["y_test"], run["models"]["ridge"].predict(run["Z_test"]))
+        assert run["held_out"].min() == approx(ridge, rel=0.1)
+        assert run["held_out"][-1] > 1.25 * ridge
+
+
+def library_ridge(X, y, strength):
+    model = Ridge(alpha=len(y) * strength).fit(X, y)
+    return model.coef_, model.intercept_
+
+
+def library_predictions(Z, y, alpha):
+    return Ridge(alpha).fit(Z, y).predict(Z)
+
+
+def library_elastic_net(Z, t, l1, l2):
+    alpha = l1 / 2 + l2
+    return ElasticNet(alpha=alpha, l1_ratio=l1 / (2 * alpha)).fit(Z, t).coef_
+
+
+@pytest.mark.parametrize(
+    ("id", "answer"),
+    [
+        ("08/ridge", library_ridge),
+        ("08/weight-decay", library_predictions),
+        ("08/elastic-net", library_elastic_net),
+    ],
+)
+def test_scikit_learn_passes_with_the_penalty_translated(id, answer):
+    assert helpers.check(id, answer).status == "right"
+
+
+def test_the_shortlist_is_the_one_that_can_be_worked_out_by_hand():
+    exercise = key.find("08/shortlist", key.Exercise)
+    assert exercise.solution(*exercise.cases()[0]) == ["tons", "age"]

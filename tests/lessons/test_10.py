@@ -1,0 +1,83 @@
+import numpy as np
+from pytest import approx
+from sklearn.preprocessing import SplineTransformer
+
+from helpers import key
+from tests.lessons.common import Lesson
+from tests.running import R
+
+
+class TestSmoothingAndAdditiveModels(Lesson):
+    number = "10"
+
+    def test_with_no_penalty_the_fit_matches_r_and_counts_its_columns(self, run):
+        r = R["wage: wage ~ cubic spline in age, knots 25, 40, 60"]
+        splines = SplineTransformer(knots=np.reshape([18, 25, 40, 60, 80], (-1, 1)))
+        B, none = splines.fit_transform(run["men"][["age"]].to_numpy()), np.zeros((7, 7))
+        w = run["penalised_fit"](B, run["wage"], none)
+        at = splines.transform(np.reshape(r["at"]["age"], (-1, 1)))
+        assert at @ w == approx(r["prediction"], rel=1e-8)
+        assert run["assess"](B, run["wage"], none)[0] == approx(7)
+
+    def test_a_huge_penalty_leaves_the_least_squares_line(self, run):
+        B, x, y = run["B"], run["X"].ravel(), run["y"]
+        penalty = 1e6 * run["roughness_matrix"](run["p"])
+        line = np.polyval(np.polyfit(x, y, 1), x)
+        assert B @ run["penalised_fit"](B, y, penalty) == approx(line, abs=0.02)
+        assert run["assess"](B, y, penalty)[0] == approx(2, abs=1e-3)
+
+    def test_the_leave_one_out_short_cut_equals_refitting(self, run):
+        B, y, n = run["B"], run["y"], run["n"]
+        penalty = run["strength"] * run["roughness_matrix"](run["p"])
+        # The short cut keeps the penalty's weight against the sum of squares, not their mean.
+        fits = [
+            run["penalised_fit"](np.delete(B, i, 0), np.delete(y, i), penalty * n / (n - 1))
+            for i in range(n)
+        ]
+        residuals = y - np.sum(B * fits, axis=1)
+        assert run["assess"](B, y, penalty)[1] == approx(np.sqrt(np.mean(residuals**2)))
+
+    def test_all_three_solve_the_lessons_equation(self, run):
+        B, y = run["B"], run["y"]
+        w = run["penalised_fit"](B, y, run["strength"] * run["roughness_matrix"](run["p"]))
+        for fit in run.comparisons[0].predictions.values():
+            assert fit == approx(B @ w, abs=1e-4 * y.std())
+
+    def test_more_knots_need_a_stronger_penalty_for_the_same_flexibility(self, run):
+        assert np.all(np.diff(list(run["chosen"].values())) > 0)
+        for knots, strength in run["chosen"].items():
+            B = SplineTransformer(knots).fit_transform(run["X"])
+            df, error = run["assess"](B, run["y"], strength * run["roughness_matrix"](knots + 2))
+            assert (round(df), round(error)) in [(12, 23), (13, 23)]
+
+    def test_leave_one_out_picks_a_poor_forecaster(self, run):
+        trials = run["trials"]
+        assert trials["leave-one-out RMSE"].idxmin() == trials.index.min()
+        assert trials["backtest RMSE"].iloc[0] > 5
+        assert run["trend_strength"] == approx(0.1)
+        assert trials["backtest RMSE"].min() == approx(1.5, abs=0.05)
+
+    def test_the_forecast_for_2001_uses_nothing_after_1991(self, run, monkeypatch):
+        monkeypatch.setitem(run.variables, "co2", np.where(run["past"], run["co2"], 0))
+        w, _ = run["forecast"](1992, run["trend_strength"])
+        assert np.mean(run["both"][run["last"]] @ w) == approx(370.2, abs=0.05)
+
+    def test_the_trend_runs_on_straight_and_the_season_peaks_in_may(self, run):
+        later = run["year"] > 1993
+        year, climb = run["year"][later], run["climb"][later]
+        assert climb == approx(np.polyval(np.polyfit(year, climb, 1), year), abs=1e-5)
+        assert run["dates"].iloc[run["wave"].argmax()].month == 5
+
+    def test_the_partial_effects_add_up_to_the_fit(self, run):
+        design, wage = run["design"], run["wage"]
+        fit = design @ run["penalised_fit"](design, wage, run["penalty"])
+        assert wage.mean() + run["effects"].sum(axis=1).to_numpy() == approx(fit)
+        assert 40 <= run["men"]["age"][run["effects"]["age"].idxmax()] <= 44
+
+
+def test_smoothing_a_cycle_damps_each_frequency_as_theory_says():
+    exercise = key.find("10/smooth-cycle", key.Exercise)
+    for y, strength in exercise.cases():
+        bend = 2 - 2 * np.cos(2 * np.pi * np.fft.fftfreq(len(y)))
+        expected = np.fft.ifft(np.fft.fft(y) / (1 + len(y) * strength * bend**2)).real
+        assert exercise.solution(y, strength) == approx(expected)
