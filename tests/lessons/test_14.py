@@ -1,0 +1,111 @@
+import numpy as np
+import pytest
+from pytest import approx
+
+from helpers import key
+from tests.lessons.common import Lesson, move
+from tests.running import R
+
+PENGUINS = R["penguins: body_mass_g ~ flipper_length_mm"]
+ENGEL = R["engel: foodexp ~ income"]
+
+
+def solution(name):
+    return key.find(f"14/{name}", key.Exercise).solution
+
+
+class TestUncertainty(Lesson):
+    number = "14"
+    agreements = []
+
+    def test_the_standard_errors_match_r(self, run):
+        assert run["se"] == approx(PENGUINS["se"]["flipper_length_mm"], rel=1e-9)
+        assert run["sm_model"].bse == approx(list(PENGUINS["se"].values()), rel=1e-9)
+        ours = run["classical_se"](run["income"], run["food_e"])
+        assert ours == approx(ENGEL["se"]["income"], rel=1e-9)
+
+    def test_the_hc3_errors_and_leverage_match_r(self, run):
+        income = run["income"]
+        assert run["hc3_se"](income, run["food_e"]) == approx(ENGEL["se_hc3"]["income"], rel=1e-9)
+        assert run["robust_model"].bse == approx(list(ENGEL["se_hc3"].values()), rel=1e-9)
+        assert run["leverage"](income, income).max() == approx(ENGEL["largest_leverage"], rel=1e-9)
+
+    @pytest.mark.parametrize(("kind", "column"), [("confidence", "mean"), ("prediction", "obs")])
+    def test_the_intervals_match_r_by_hand_and_as_drawn(self, run, kind, column):
+        expected = approx(PENGUINS[f"{kind}_95_at_200"], rel=1e-9)
+        assert run[kind] == expected
+        drawn = run["bands"].loc[run["grid"] == 200, [f"{column}_ci_lower", f"{column}_ci_upper"]]
+        assert drawn.to_numpy().ravel() == expected
+
+    def test_a_boat_runs_from_rs_prediction_interval_to_its_confidence_interval(self, run):
+        for k, kind in [(1, "prediction"), (10**12, "confidence")]:
+            ends = solution("boat")(run["x"], run["y"], 200, k)
+            assert ends == approx(PENGUINS[f"{kind}_95_at_200"], rel=1e-8)
+
+    def test_the_formulas_keep_their_promise_in_the_invented_world(self, run):
+        assert run["slopes"].std() == approx(run["se"], rel=0.03)
+        assert run["slope_coverage"] == approx(0.95, abs=0.01)
+        shares = [inside.mean() for inside in run["covered"].values()]
+        assert shares == approx([0.95, 0.95, 0.085], abs=0.01)
+
+    def test_noise_is_significant_one_time_in_twenty(self, run):
+        alarms = run["p_values"] < 0.05
+        assert alarms.mean() == approx(0.05, abs=0.005)
+        assert alarms.any(axis=1).mean() == approx(1 - 0.95**20, abs=0.05)
+
+    def test_more_birds_do_not_change_how_many_intervals_miss(self, run):
+        explorer = run.explorers[0]
+        for birds in run["surveys"]:
+            move(explorer, {"birds": birds, "percent": 95})
+            assert 88 <= int(explorer.caption.split()[0]) <= 99
+
+    def test_only_the_classical_interval_minds_where_the_noise_is(self, run):
+        classical, hc3 = np.transpose([shares for _, shares in run["worlds"].values()])
+        assert classical[0] > 99 and classical[-1] < 75
+        assert hc3 == approx(95, abs=2)
+
+    def test_the_quick_bootstrap_equals_refitting_each_resample(self, run):
+        x, y = run["x"][:30], run["y"][:30]
+        counts = np.random.default_rng(0).multinomial(30, np.full(30, 1 / 30), 200)
+        slopes = [np.polyfit(x.repeat(c), y.repeat(c), 1)[0] for c in counts]
+        quick = run["bootstrap_ends"](x, y, np.random.default_rng(0), 200)
+        assert quick == approx(np.quantile(slopes, [0.025, 0.975]))
+
+    @pytest.mark.parametrize("seed", [7, 8, 9])
+    def test_the_coverages_on_real_noise_tell_one_story_whatever_the_seed(self, run, seed):
+        def trial(x, y, size):
+            return list(run["coverages"](x, y, size, seed).values())
+
+        assert min(trial(run["x"], run["y"], 342)) > 0.93
+        *formulas, bootstrap = trial(run["x"], run["y"], 15)
+        assert min(formulas) > 0.93 and bootstrap < min(formulas) - 0.02
+        classical, *remedies = trial(run["carat"], run["price"], 2000)
+        assert classical < 0.78 and min(remedies) > 0.92
+        income, food, others = run["income"], run["food"], run["others"]
+        assert max(trial(income, food, 235)) < 0.84
+        classical, *remedies = trial(income[others], food[others], 235)
+        assert classical < 0.7 and min(remedies) > 0.89
+
+    def test_conformal_intervals_cover_on_average_but_not_in_each_quarter(self, run):
+        francs, share = run["conformal"].values()
+        assert [francs["all"], share["all"]] == approx([0.9, 0.9], abs=0.01)
+        assert francs["poorest"] > 0.99 and francs["richest"] == approx(0.7, abs=0.03)
+        assert min(share.values()) > 0.8
+
+    def test_the_exercises_intervals_cover_too(self):
+        rng, x = np.random.default_rng(0), np.linspace(0, 10, 40)
+        boats, crossings, conformals = [], [], []
+        for repeat in range(1000):
+            y = 20 + 2 * x + rng.normal(size=40)
+            low, high = solution("boat")(x, y, 9, 5)
+            boats.append(low <= 38 + rng.normal(size=5).mean() <= high)
+            predicted = rng.uniform(10, 100, 20)
+            seen = predicted * rng.lognormal(0, 0.3, 20)
+            low, high = solution("conformal-interval")(seen[1:], predicted[1:], predicted[0], 0.9)
+            conformals.append(low <= seen[0] <= high)
+            if repeat < 200:
+                low, high = solution("crossing")(x, y, 36, rng.integers(40, size=(100, 40)))
+                crossings.append(low <= 8 <= high)
+        assert np.mean(boats) == approx(0.95, abs=0.025)
+        assert np.mean(crossings) == approx(0.93, abs=0.05)
+        assert np.mean(conformals) == approx(0.9, abs=0.03)

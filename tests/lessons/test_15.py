@@ -1,0 +1,83 @@
+import numpy as np
+from pytest import approx
+from scipy.interpolate import BSpline
+
+from helpers import key
+from tests.lessons.common import Lesson
+from tests.running import R
+
+PLAIN = R["automobile: price ~ 7 plain features"]
+CURVED = R["automobile: price ~ 14 curved features"]
+
+
+def solution(name):
+    return key.find(f"15/{name}", key.Exercise).solution
+
+
+class TestCarPrices(Lesson):
+    number = "15"
+    agreements = []
+
+    def test_the_recipe_uses_the_seven_strongest_columns_and_scores_0_8387(self, run):
+        assert set(run["units"]) == set(solution("strongest")(run["cars"], "price", 7))
+        assert run["recipe_r2"] == approx(0.8387, abs=5e-5)
+
+    def test_the_matrix_power_takes_the_same_steps_as_the_loop(self, run):
+        short_cut = run["design"] @ run["paths"][10_000]
+        assert run["recipe_pred"] == approx(short_cut, abs=1e-4 * run["y"].std())
+
+    def test_every_converged_fit_matches_r(self, run):
+        assert len(run["y"]) == CURVED["rows"]
+        assert run["exact_r2"] == approx(CURVED["r2"], rel=1e-9)
+        assert run["white_r2"] == approx(CURVED["r2"], abs=1e-6)
+        assert run["r2"][10_000_000] == approx(CURVED["r2"], abs=1e-6)
+        assert run["r2"][1_000_000] < CURVED["r2"] - 1e-3
+
+    def test_the_plain_fit_and_both_held_out_scores_match_r(self, run):
+        X, y = run["X"], run["y"]
+        assert run["rivals"]["plain"].fit(X, y).score(X, y) == approx(PLAIN["r2"], rel=1e-9)
+        for name, r in [("plain", PLAIN), ("curved", CURVED)]:
+            assert np.mean(run["errors"][name] ** 2) == approx(r["leave_one_out_mse"], rel=1e-8)
+
+    def test_the_jaguar_alone_reverses_the_verdict_and_sounds_the_alarm(self, run):
+        errors, culprit, X = run["errors"], run["culprit"], run["X"]
+        assert run["cars"].loc[culprit, "num_of_cylinders"] == "twelve"
+        savings = solution("without-each")(errors["plain"], errors["curved"])
+        assert np.flatnonzero(savings > 0).tolist() == [culprit]
+        scaled = run["scaled"]
+        assert solution("strangeness")(np.delete(scaled, culprit, 0), scaled[[culprit]]) > 1
+        assert X[:, [0, 2]].argmax(axis=0).tolist() == [culprit, culprit]
+
+    def test_the_curves_seem_to_lose_but_the_data_cannot_tell(self, run):
+        for name in ["curved", "recipe"]:
+            mean, low, high = run["saving"](run["errors"]["plain"], run["errors"][name])
+            assert low < mean < 0 < high
+
+    def test_the_splines_win_with_or_without_any_one_car(self, run):
+        errors, nested = run["errors"], run["nested"]
+        assert np.mean(errors["splines"] ** 2) == approx(9.8e6, abs=5e4)
+        for plain, ours in [errors[["plain", "splines"]].T.values, nested.T.values]:
+            assert run["saving"](plain, ours)[1] > 0
+            assert solution("without-each")(plain, ours).min() > 0
+
+    def test_the_score_picked_by_hand_flatters(self, run):
+        picked = min((miss**2).mean().min() for miss in run["misses"].values())
+        assert picked == approx(8.1e6, abs=5e4)
+        assert picked < np.mean(run["nested"]["tuned"] ** 2)
+        assert ((run["nested"] ** 2).mean() ** 0.5).round(-2).tolist() == [3600, 3000]
+
+    def test_the_win_is_not_shown_for_new_makes(self, run):
+        low, high = run["make_ends"]
+        assert low < 0 < high
+        assert all((run["strangers"] ** 2).mean() > 1.3 * (run["nested"] ** 2).mean())
+
+    def test_the_final_model_is_ridge_on_b_splines_worked_out_with_scipy(self, run):
+        X, y, best = run["X"], run["y"], run["best"]
+        count, blocks = best[0].n_knots, []
+        for x in X.T:
+            knots = x.min() + np.ptp(x) * np.arange(-3, count + 3) / (count - 1)
+            blocks.append(BSpline.design_matrix(x, knots, 3, extrapolate=True).toarray())
+        basis = np.hstack(blocks) - np.hstack(blocks).mean(axis=0)
+        penalty = best[-1].alpha_ * np.eye(basis.shape[1])
+        weights = np.linalg.solve(basis.T @ basis + penalty, basis.T @ y)
+        assert best.predict(X) == approx(y.mean() + basis @ weights, rel=1e-8)
