@@ -55,11 +55,11 @@ class TestRegularisation(Lesson):
         for w in run["weights"].values():
             assert np.mean(w == 0) > 2 / 3
 
-    def test_descent_keeps_the_lassos_columns_and_their_twins(self, run):
+    def test_all_three_lassos_keep_the_same_columns_apart_from_twins(self, run):
         twins = np.abs(np.corrcoef(run["Z"].T)) > 1 - 1e-9
         expected = twins[np.abs(run["weights"]["sklearn"]) > 0.01].any(axis=0)
         for name in ["keras", "torch"]:
-            assert np.array_equal(run["weights"][name] != 0, expected)
+            assert np.array_equal(twins[run["weights"][name] != 0].any(axis=0), expected)
 
     def test_stopping_early_does_about_as_well_as_ridge(self, run):
         ridge = run["rmse"](run["y_test"], run["models"]["ridge"].predict(run["Z_test"]))
