@@ -59,11 +59,12 @@ class Quiz:
 
 @dataclass(frozen=True, eq=False)
 class Notes:
-    """For a teacher: what to cut when late, what to show with each explorer, what to discuss."""
+    """For a teacher: what to cut when late, show with each explorer, listen for and discuss."""
 
     cut: str
     explorers: Sequence[str]
     discussion: Sequence[str]
+    misconceptions: Sequence[str] = ()
 
 
 Entry = TypeVar("Entry", Exercise, Quiz, Notes)

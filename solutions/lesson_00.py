@@ -53,5 +53,8 @@ CENTRE = Exercise(
 NOTES = Notes(
     cut="Send this lesson out beforehand. In the room, do only the library check and the exercise.",
     explorers=["Ask for a show of hands on the best number of bends. Lesson 5 settles it."],
+    misconceptions=[
+        "That an operation on arrays of different shapes must give an error.",
+    ],
     discussion=["What would you like to predict in your own work, and what could you measure?"],
 )

@@ -381,6 +381,11 @@ NOTES = Notes(
         "Take a vote, then sweep `point_y` from end to end at `point_x` 9, and again at 25. Far "
         "out, the point's own residual stays modest while the other points' grow.",
     ],
+    misconceptions=[
+        "That the slope says what would happen to one bird that grew.",
+        "That R² cannot be negative, or that a high one means that a line is the right shape.",
+        "That residuals are measured at right angles to the line.",
+    ],
     discussion=[
         "You are dosing a medicine by predicted body mass. Would you judge the model by MAE or by "
         "RMSE?",

@@ -332,6 +332,11 @@ NOTES = Notes(
         "Collect guesses for the best rate, then raise it slowly. Pause at 0.24, 0.275 and 0.28.",
         "Go from a batch of 1 up to 342 and watch the floor drop. Return to 1 and tick the box.",
     ],
+    misconceptions=[
+        "That more steps can rescue a run that diverges.",
+        "That a smaller loss on standardised data means a better model.",
+        "That the map's axes are `x` and `y`. They are the coefficients.",
+    ],
     discussion=[
         "If a formula exists, why would anyone fit a line by gradient descent?",
         "A colleague's loss has stopped falling. How could you tell a canyon from a noise floor "

@@ -376,6 +376,11 @@ NOTES = Notes(
         "Show epochs 0, 5 and 10, then sweep to 1,000. Ask what another thousand would do.",
         "Compare 0, 0.3, 0.9 and 0.99. Ask why the last is worse, before exercise 4 tries μ = 1.",
     ],
+    misconceptions=[
+        "That a poor fit shows a poor library, when training merely stopped early.",
+        "That code with no error message and a falling loss must be right.",
+        "That `validation_split` picks rows at random.",
+    ],
     discussion=[
         "Which of today's bugs would you have noticed on data whose answer you did not know?",
         "The slow line fits the ten points fairly well. Where would its errors be largest?",

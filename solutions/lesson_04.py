@@ -344,6 +344,11 @@ NOTES = Notes(
         "Take a vote before each tick. End on occupation, and ask whether it belongs in the model.",
         "Step up to 0.995. Have the class read both standard deviations aloud at each stop.",
     ],
+    misconceptions=[
+        "That a predictor has one true coefficient, whatever else is in the model.",
+        "That a larger coefficient marks a more important predictor.",
+        "That holding more things fixed always gets nearer to the cause.",
+    ],
     discussion=[
         "An employer says that its pay gap vanishes once job title is held fixed. What has that "
         "shown, and what has it not?",

@@ -318,6 +318,11 @@ NOTES = Notes(
         "Go up one degree at a time, asking first whether the test error will rise or fall. At "
         "degree 6, ask which cars are to blame.",
     ],
+    misconceptions=[
+        "That a curve cannot come from linear regression.",
+        "That the curve with the least training error is the best.",
+        "That a steep polynomial is exponential growth.",
+    ],
     discussion=[
         "The curve of degree 9 makes no errors. How would you convince a manager to prefer one "
         "that does?",

@@ -481,6 +481,11 @@ NOTES = Notes(
         "Start at 15 rows and degree 9, and add rows until the curves meet. Repeat at degree 2, "
         "and ask what another thousand rows would buy.",
     ],
+    misconceptions=[
+        "That a test set stays fair as long as nothing is fitted to it.",
+        "That bias and variance belong to one fit, and not to a method over many samples.",
+        "That more rows cure every poor model.",
+    ],
     discussion=[
         "Hundreds of teams publish their best score on one public test set. What has that set "
         "become?",

@@ -455,6 +455,11 @@ NOTES = Notes(
         "Start at 10 columns, where the clouds are the same, and move right. Remind the room at "
         "1,000 that every number on the screen is noise.",
     ],
+    misconceptions=[
+        "That dropping incomplete rows is always the cautious choice.",
+        "That a step which is not the model cannot leak.",
+        "That shuffled folds are right for every question.",
+    ],
     discussion=[
         "The insurance figure is missing mostly for dear cars. What happens to our model on the "
         "day that someone fills in the gaps at the source?",

@@ -428,6 +428,11 @@ NOTES = Notes(
         "Shrink the budget slowly and read out both values of w₂. The lasso's reaches zero at 1.4 "
         "and stays there, while ridge's never does.",
     ],
+    misconceptions=[
+        "That one penalty number means the same in every library.",
+        "That a zero from the lasso shows a predictor to be irrelevant.",
+        "That units cannot matter, because they did not for least squares.",
+    ],
     discussion=[
         "Each measurement of a car costs money to take. Does that change which penalty you choose?",
         "Ridge's coefficients are biased on purpose. When would that stop you from using it?",

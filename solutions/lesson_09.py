@@ -292,6 +292,11 @@ NOTES = Notes(
         "score is too good to be true.",
         "Push bump 9 up and down, and point at the plunge, which does not move.",
     ],
+    misconceptions=[
+        "That a spline's pieces are fitted separately.",
+        "That B-splines make different curves from truncated powers.",
+        "That a curve which goes flat beyond the data assumes nothing.",
+    ],
     discussion=[
         "The readings scatter far more after 20 ms than before 14. Is one RMSE a fair summary?",
         "Where in your field does a relationship change at a known threshold, so that a knot has "

@@ -337,6 +337,11 @@ NOTES = Notes(
         "Set `log10_strength` to -4 and step through the cut-offs one year at a time. Do the same "
         "at -1, and at 3.",
     ],
+    misconceptions=[
+        "That more knots must mean more overfitting.",
+        "That a good leave-one-out score promises a good forecast.",
+        "That a partial effect shows what would happen to one person.",
+    ],
     discussion=[
         "What would you need to know, that is not in these readings, to forecast 50 years ahead?",
         "Pay falls after 60 in the plot. How could that happen even if no man's pay ever fell?",

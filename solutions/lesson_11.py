@@ -292,6 +292,11 @@ NOTES = Notes(
         "just printed. Then take guesses for 1.5.",
         "Start at 1 and move left. Go past 0, so that the class sees the lopsidedness reverse.",
     ],
+    misconceptions=[
+        "That `exp` of a mean log is the mean.",
+        "That R² can be compared across scales.",
+        "That adding a tiny number to the zeros changes nothing.",
+    ],
     discussion=[
         "An insurer and a job seeker use the same model of log amounts. Why should they report "
         "different numbers?",

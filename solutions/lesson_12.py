@@ -413,6 +413,11 @@ NOTES = Notes(
         "Take guesses for a dispersion of 25, then move up one step at a time. Much of the damage "
         "is done by 4, and the cloud never leaves the curve.",
     ],
+    misconceptions=[
+        "That a log link takes the log of the response.",
+        "That overdispersion spoils the predictions, when it spoils their stated spread.",
+        "That `GammaRegressor()` and `PoissonRegressor()` have no penalty.",
+    ],
     discussion=[
         "Hours with no hires are missing from the table. Which predictions does that affect, and "
         "in which direction?",

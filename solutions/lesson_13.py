@@ -347,6 +347,11 @@ NOTES = Notes(
         "Sweep `point_y` up at `point_x` 14: two lines stop moving. Then set `point_y` to 0 and "
         "slide `point_x` to the right until all three give way.",
     ],
+    misconceptions=[
+        "That leverage alone makes a row influential.",
+        "That an influential row should be deleted.",
+        "That a robust fit is always the safer one, even for totals.",
+    ],
     discussion=[
         "What would you need to learn about the richest household before leaving it out? Would you "
         "have asked if it had agreed with the line?",

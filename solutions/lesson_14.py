@@ -430,6 +430,11 @@ NOTES = Notes(
         "Start at 0, where both methods work, and sweep right and then left. The total noise is "
         "the same at every setting: only its place changes.",
     ],
+    misconceptions=[
+        "That a p-value is the chance that the slope is zero.",
+        "That a confidence interval covers 95% of new cases.",
+        "That 90% coverage overall means 90% in every group.",
+    ],
     discussion=[
         "A colleague tried thirty predictors and reports the two that were significant. What would "
         "you ask for?",

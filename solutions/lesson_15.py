@@ -387,6 +387,11 @@ NOTES = Notes(
         "Sweep the penalty at four knots and follow the Jaguar. Then let the room hunt for the "
         "lowest MSE, write it on the board, and compare it with the nested score that follows.",
     ],
+    misconceptions=[
+        "That a level-looking loss has converged.",
+        "That the lower held-out score settles a comparison.",
+        "That the best score of a search is a fair estimate.",
+    ],
     discussion=[
         "A dealer and an importer of a new brand both ask how accurate the model is. Do they get "
         "the same answer?",

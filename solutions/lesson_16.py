@@ -347,6 +347,11 @@ NOTES = Notes(
         "Play each order through to chunk 11, shuffled last. Ask what the published file must "
         "look like, then plot its prices against the row number.",
     ],
+    misconceptions=[
+        "That an exact method gives an exact answer.",
+        "That many rows call for SGD. Many columns do.",
+        "That the order of a file's rows cannot matter.",
+    ],
     discussion=[
         "Your measurements have three digits. When could six correct digits in a coefficient "
         "matter, and when are good predictions all that you need?",

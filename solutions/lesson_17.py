@@ -333,6 +333,11 @@ NOTES = Notes(
         "Sweep the trees with ten rows in a leaf, and watch the level rise to the mean. Step down "
         "through 6 to 5, where the first split appears, then to 1. Point at level 12.",
     ],
+    misconceptions=[
+        "That a library's defaults suit any size of table.",
+        "That a saved pipeline contains its classes' code.",
+        "That trees carry a trend on beyond the data.",
+    ],
     discussion=[
         "Scaling was a real fault with a convincing demonstration, and it was not the cause of the "
         "310 million. What experiment separates a possible cause from the actual one?",

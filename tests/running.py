@@ -3,13 +3,16 @@
 import contextlib
 import json
 import linecache
+import sys
 import tempfile
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
+from types import ModuleType
 from unittest.mock import patch
 
 import matplotlib.pyplot as plt
+import pytest
 
 import helpers
 from helpers.cli import notebooks
@@ -51,9 +54,19 @@ def _recording(function, results):
     return record
 
 
-def run_lesson(number):
-    run = Run()
+@contextlib.contextmanager
+def _as_main(module):
+    with pytest.MonkeyPatch.context() as patcher:
+        patcher.setitem(sys.modules, "__main__", module)
+        yield
+
+
+def run_lesson(number, repeats=1):
+    """Pickle finds a lesson's classes through ``__main__``, so that is where its cells run."""
+    notebook = ModuleType("__main__")
+    run = Run(vars(notebook))
     with (
+        _as_main(notebook),
         tempfile.TemporaryDirectory() as folder,
         contextlib.chdir(folder),
         patch.object(helpers, "explore", _recording(helpers.explore, run.explorers)),
@@ -61,5 +74,7 @@ def run_lesson(number):
         patch.object(plt, "show", lambda: plt.close("all")),
     ):
         for cell in notebooks.code_cells(notebooks.read(LESSONS[number])):
-            run.history.append((cell.source, dict(run_cell(cell.source, run.variables))))
+            for _ in range(repeats):
+                run_cell(cell.source, run.variables)
+            run.history.append((cell.source, dict(run.variables)))
     return run

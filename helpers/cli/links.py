@@ -10,7 +10,7 @@ from helpers.cli.errors import UserError
 # What a browser or `git remote -v` shows. A user name or token in front of the host is dropped.
 ADDRESS = re.compile(
     r"(?:(?:https?|ssh|git)://)?(?:[^/@\s]+@)?(?:www\.)?(?P<host>[\w-]+(?:\.[\w-]+)+(?::\d+(?=/))?)"
-    r"[:/](?P<path>[\w.~-]+(?:/[\w.~-]+)+?)(?:\.git)?"
+    r"[:/](?P<path>[\w.~-]+(?:/[\w.~-]+)+?)"
     r"(?:(?:/-)?/(?:tree|tags|releases/tag)/(?P<ref>[^?#\s]+?))?/?(?:[?#].*)?"
 )
 NAME = re.compile(r"\w[\w./+-]*", re.ASCII)
@@ -26,7 +26,7 @@ def run(options: argparse.Namespace) -> int:
     address = ADDRESS.fullmatch(options.url.strip())
     if not address or (address["host"] == "github.com" and address["path"].count("/") != 1):
         raise UserError("Give the address of the repository itself: https://HOST/OWNER/NAME.")
-    host, path = address["host"], address["path"]
+    host, path = address["host"], address["path"].removesuffix(".git")
     tag = options.tag or address["ref"] or "main"
     if not NAME.fullmatch(tag):
         raise UserError(f"{tag!r} cannot be used as a tag. Try letters, digits, dots and hyphens.")

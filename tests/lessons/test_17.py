@@ -1,14 +1,9 @@
-import sys
-from types import ModuleType
-
 import numpy as np
-import pytest
 from pytest import approx
 from sklearn.linear_model import Ridge
 from sklearn.utils.estimator_checks import check_estimator
 
 from helpers import key
-from tests import running
 from tests.lessons.common import Lesson
 from tests.running import R
 
@@ -20,17 +15,6 @@ def solution(id):
 class TestBeyondPython(Lesson):
     number = "17"
     agreements = []
-
-    @pytest.fixture(scope="class")
-    @classmethod
-    def run(cls):
-        # Pickle finds the lesson's class through __main__, which in a kernel is the notebook.
-        notebook = ModuleType("__main__")
-        run = running.Run(variables=vars(notebook))
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setitem(sys.modules, "__main__", notebook)
-            patch.setattr(running, "Run", lambda: run)
-            yield running.run_lesson(cls.number)
 
     def test_the_transformer_passes_scikit_learns_checks(self, run):
         check_estimator(run["Powers"](), on_skip=None)

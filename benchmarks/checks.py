@@ -1,0 +1,47 @@
+"""Time `helpers.check` on every exercise, once the libraries are imported.
+
+python -m benchmarks.checks
+
+Each time is that of a first check, which also works out the expected values. The wrong answer is
+the exercise's last known mistake, which takes longest to recognise.
+"""
+
+import contextlib
+import io
+import time
+from statistics import median
+
+import helpers
+from helpers import judge, key
+
+
+def seconds(exercise: key.Exercise, answer: key.Function) -> float:
+    times = []
+    for _ in range(4):  # the first pays for the imports
+        judge._worked.cache_clear()
+        with contextlib.redirect_stdout(io.StringIO()):
+            started = time.perf_counter()
+            helpers.check(exercise.id, lambda *case: answer(*case))
+            times.append(time.perf_counter() - started)
+    return median(times[1:])
+
+
+def main() -> None:
+    times = {
+        exercise.id: (
+            seconds(exercise, exercise.solution),
+            seconds(exercise, exercise.mistakes[-1]),
+        )
+        for lesson in key.lessons()
+        for exercise in key.entries(lesson, key.Exercise)
+    }
+    right, wrong = (1000 * median(pair[side] for pair in times.values()) for side in (0, 1))
+    print(f"{len(times)} exercises. Median: {right:.1f} ms if right, {wrong:.1f} ms if wrong.\n")
+    print("| Over 50 ms | Right (ms) | Wrong (ms) |\n|:-|-:|-:|")
+    for id, pair in times.items():
+        if max(pair) > 0.05:
+            print(f"| {id} | {1000 * pair[0]:.0f} | {1000 * pair[1]:.0f} |")
+
+
+if __name__ == "__main__":
+    main()
