@@ -1,0 +1,22 @@
+"""Your own data."""
+
+from helpers.key import Notes
+
+NOTES = Notes(
+    cut="Run the section on the candidates without reading it. Ask everyone to bring a table of at "
+    "least 50 rows, and offer `wage.csv` or `bikeshare.csv` to those who have none: each holds a "
+    "leak. Private data should stay on the learner's own machine, and off Binder.",
+    explorers=[
+        "Ask which way each slider will move the prediction before anyone touches it. Then put "
+        "one column at its lowest and another at its highest, and ask whether such a case could "
+        "exist. The model answers all the same.",
+    ],
+    discussion=[
+        "Which of your columns would you not yet know when you need the prediction? What happens "
+        "to the RMSE when you add it to `DROP`?",
+        "Do your rows come in groups, or in time order? Set `GROUP` or `TIME` and compare the "
+        "scores. Which of the two would you report?",
+        "What decision will rest on the prediction, and would it differ between the two ends of "
+        "the interval?",
+    ],
+)

@@ -1,0 +1,49 @@
+import numpy as np
+from pytest import approx
+
+from helpers.cli import notebooks
+from tests.lessons.common import Lesson
+from tests.running import LESSONS
+
+
+class TestYourOwnData(Lesson):
+    number = "19"
+    explorers = 1
+    agreements = []
+
+    def test_one_cell_holds_the_settings_and_only_two_are_set(self, run):
+        (cell,) = notebooks.code_cells(notebooks.read(LESSONS["19"]), "parameters")
+        settings = {}
+        exec(cell.source, {"EXAMPLE": run["EXAMPLE"]}, settings)
+        assert [name for name, value in settings.items() if value] == ["FILE", "TARGET"]
+
+    def test_every_family_competes_in_dollars(self, run):
+        rmse = run["scores"]["rmse"]
+        assert {"mean", "linear", "polynomial", "spline", "log", "Gamma"} <= set(rmse.index)
+        assert rmse["mean"] == approx(run["y"].std(), rel=0.02)
+        assert 1500 < rmse[run["choice"]] < 2500
+
+    def test_the_scores_are_those_of_scikit_learns_own_cross_validation(self, run):
+        from sklearn.model_selection import cross_val_predict
+
+        y_hat = cross_val_predict(run["models"]["log"], run["data"], run["y"], cv=run["folds"])
+        assert run["scores"].loc["log", "rmse"] == approx(np.mean((run["y"] - y_hat) ** 2) ** 0.5)
+
+    def test_best_is_fitted_on_all_rows_and_prices_the_cars_that_had_no_price(self, run):
+        table, best = run["table"], run["best"]
+        assert best[0]["numbers"]["standardscaler"].n_samples_seen_ == 201
+        prices = best.predict(table[table["price"].isna()].drop(columns="price"))
+        assert len(prices) == 4 and np.all((prices > 4000) & (prices < 50_000))
+
+    def test_the_intervals_cover_what_they_claim(self, run):
+        assert run["covered"].mean() == approx(0.9, abs=0.04)
+
+    def test_the_explorer_shows_the_models_own_prediction(self, run):
+        (explorer,) = run.explorers
+        chosen = zip(run["top"], explorer.controls.values(), strict=True)
+        row = run["typical"].assign(**{n: run["usual"][n].index[c.value] for n, c in chosen})
+        middle, low, high, _ = run["predict"](row).iloc[0]
+        assert explorer.caption.endswith(f"{middle:.0f} (interval {low:.0f} to {high:.0f})")
+
+    def test_the_example_is_not_saved(self, run):
+        assert "saved" not in run.variables
