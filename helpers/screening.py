@@ -412,7 +412,9 @@ def _likeness(column: pd.Series, y: pd.Series, others: pd.DataFrame) -> tuple[fl
                 beyond[name] = rest
         elif other.dtype.kind == "O":
             beyond[name] = other.to_numpy()
-    return unexplained, not _related(pd.DataFrame(beyond), pd.Series(misses), luck=1e-6)
+    few = slice(None, None, 1 + len(x) // 200)  # many rows would show up patterns in the rounding
+    shared = _related(pd.DataFrame(beyond).iloc[few], pd.Series(misses).iloc[few], luck=1e-6)
+    return unexplained, not shared
 
 
 def _is_rounding(misses: np.ndarray, steps: np.ndarray) -> bool:
