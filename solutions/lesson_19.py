@@ -11,6 +11,10 @@ NOTES = Notes(
         "one column at its lowest and another at its highest, and ask whether such a case could "
         "exist. The model answers all the same.",
     ],
+    misconceptions=[
+        "That the winning model is good because it won.",
+        "That a column's effect in the plot is what changing it would do.",
+    ],
     discussion=[
         "Which of your columns would you not yet know when you need the prediction? What happens "
         "to the RMSE when you add it to `DROP`?",

@@ -13,8 +13,8 @@ import pytest
 from pytest import approx
 
 import helpers
-from helpers import saving, screening
 from helpers.cli import notebooks
+from helpers.own_data import saving, screening
 from helpers.paths import DATA
 from tests.running import LESSONS, run_cell
 

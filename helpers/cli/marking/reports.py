@@ -12,6 +12,7 @@ from helpers.cards import Card, markdown
 from helpers.cli.marking.answers import exercises
 from helpers.cli.marking.marks import Mark
 from helpers.cli.marking.submissions import Student
+from helpers.own_data.saving import not_a_formula
 
 MISSING = Mark("missing", ("No answer to this exercise was found.",))
 PAGE = """<!doctype html>
@@ -47,16 +48,11 @@ class Result:
         return self.student.notes + stopped
 
 
-def _as_text(value: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
-    return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
-
-
 def write_table(path: Path, results: list[Result]) -> None:
     rows: list[list[object]] = [["student", *results[0].marks, "notes", "total"]]
     for result in results:
         points = [int(mark.status == "right") for mark in result.marks.values()]
-        name, notes = _as_text(result.student.name), _as_text("; ".join(result.notes))
+        name, notes = not_a_formula(result.student.name), not_a_formula("; ".join(result.notes))
         rows.append([name, *points, notes, result.total])
     # Excel needs a byte-order mark to read accents. Other programs are happier without one.
     encoding = "utf-8" if repr(rows).isascii() else "utf-8-sig"

@@ -33,10 +33,10 @@ def save_csv(table: pd.DataFrame, path: str | Path) -> Path:
     ...     [save_csv(pd.DataFrame({"x": [1]}), Path(folder, "out.csv")).name for _ in range(2)]
     ['out.csv', 'out_2.csv']
     """
-    safe = table.rename(columns=_as_text)
+    safe = table.rename(columns=not_a_formula)
     for position, dtype in enumerate(table.dtypes):
         if dtype.kind == "O":
-            safe.isetitem(position, table.iloc[:, position].map(_as_text))
+            safe.isetitem(position, table.iloc[:, position].map(not_a_formula))
     first = path = Path(path).expanduser()
     first.parent.mkdir(parents=True, exist_ok=True)
     numbers = count(2)
@@ -59,7 +59,8 @@ def save_csv(table: pd.DataFrame, path: str | Path) -> Path:
     return path
 
 
-def _as_text(value: object) -> object:
+def not_a_formula(value: object) -> object:
+    """Put an apostrophe before text that a spreadsheet would run."""
     if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
         return f"'{value}"
     return value

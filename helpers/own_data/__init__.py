@@ -1,0 +1,1 @@
+"""The plumbing of lesson 19, which has to cope with anybody's table."""
