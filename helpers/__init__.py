@@ -11,8 +11,19 @@ from helpers.exercises import check, hint, progress, solution
 from helpers.explorer import explore
 from helpers.quizzes import quiz
 from helpers.style import use_course_style
+from helpers.tables import read_table
 
-__all__ = ["check", "explore", "hint", "load", "progress", "quiz", "side_by_side", "solution"]
+__all__ = [
+    "check",
+    "explore",
+    "hint",
+    "load",
+    "progress",
+    "quiz",
+    "read_table",
+    "side_by_side",
+    "solution",
+]
 
 # Keras reads both when it is first imported. Without the second, Apple machines pick their GPU.
 os.environ.setdefault("KERAS_BACKEND", "torch")
