@@ -46,6 +46,8 @@ class Verdict(AlreadyShown):
 
 @cache
 def _worked(exercise: Exercise) -> list[tuple[Case, Any]]:
+    if exercise.assess:  # there is no one expected result
+        return [(case, None) for case in exercise.cases()]
     return [(case, exercise.solution(*deepcopy(case))) for case in exercise.cases()]
 
 
@@ -55,18 +57,27 @@ def judge(exercise: Exercise, answer: Any) -> Verdict:
         return early
     worked = _worked(exercise)
     tried = cache(lambda index: attempt(answer, worked[index][0]))
+    remarks: list[str] = []
     for index, (case, expected) in enumerate(worked):
         result = tried(index)
         if isinstance(result.error, NotImplementedError) and not str(result.error):
             return _todo("Write the body of the function, then run this cell again.")
-        if problem := _problem(exercise, answer, case, expected, result):
+        if problem := _misbehaviour(exercise, answer, case, result):
+            passed, said = False, problem
+        elif exercise.assess:
+            passed, said = _assessment(exercise.assess, case, result)
+        else:
+            said = _difference(exercise, answer, case, expected, result)
+            passed = not said
+        if not passed:
             mistake = _recognise(exercise, tried, index)
-            parts = [f"{NOT_YET} Given", _inputs(exercise, case), *problem, *_warning([result])]
+            parts = [f"{NOT_YET} Given", _inputs(exercise, case), *said, *_warning([result])]
             if mistake:
                 return Verdict("wrong", [*parts, f"➜ {prose(mistake)}"], mistake.__name__)
             return Verdict("wrong", parts)
+        remarks += said
     praise = f"✓ **Right** on all {len(worked)} inputs that we tried."
-    return Verdict("right", [praise, *_warning([tried(i) for i in range(len(worked))])])
+    return Verdict("right", [praise, *remarks, *_warning([tried(i) for i in range(len(worked))])])
 
 
 def _todo(advice: str) -> Verdict:
@@ -109,10 +120,8 @@ def _warning(results: Sequence[Attempt]) -> list[str]:
     return ["Your code also raised a warning:", Verbatim(text[:400])] if text else []
 
 
-def _problem(
-    exercise: Exercise, answer: Function, case: Case, expected: Any, result: Attempt
-) -> list[str]:
-    """What to say about one attempt: nothing, if it is right."""
+def _misbehaviour(exercise: Exercise, answer: Function, case: Case, result: Attempt) -> list[str]:
+    """What to say about an error, a missing return or a changed input: nothing, if all is well."""
     if error := result.error:
         advice = "Call your function on this input in a new cell, and print what that line uses."
         return [
@@ -134,6 +143,23 @@ def _problem(
                 *attempts.line_of_change(answer, case),
                 f"Build a new value instead (`a = a - b`, not `a -= b`), or copy `{name}` first.",
             ]
+    return []
+
+
+def _assessment(assess: Function, case: Case, result: Attempt) -> tuple[bool, list[str]]:
+    """Whether a result passes an exercise's own test, and what that test says."""
+    assessed = attempt(lambda *copies: assess(result.value, *copies), case)
+    if assessed.error:
+        advice = "Compare it with what the exercise asks you to return."
+        return False, ["we could not use this result:", Verbatim(describe(result.value)), advice]
+    passed, sentence = assessed.value
+    return passed, [sentence] if sentence else []
+
+
+def _difference(
+    exercise: Exercise, answer: Function, case: Case, expected: Any, result: Attempt
+) -> list[str]:
+    """How a result differs from the solution's: nothing, if it is right."""
     found = fault(result.value, expected, exercise.tolerance)
     if found is None:
         return []

@@ -36,6 +36,10 @@ class Exercise:
         In a repair exercise, the faulty code that the notebook starts with.
     tolerance
         The relative error allowed. The default lets float32 arithmetic pass.
+    assess
+        For a task with many right answers, in place of a comparison with the solution's result.
+        ``assess(result, *case)`` returns whether the result passes, and a sentence of Markdown
+        (possibly empty) that is shown either way. It must not quote the learner's own strings.
     """
 
     id: str
@@ -45,6 +49,7 @@ class Exercise:
     hints: Sequence[str]
     starter: Function | None = None
     tolerance: float = 1e-4
+    assess: Callable[..., tuple[bool, str]] | None = None
 
 
 @dataclass(frozen=True, eq=False)
