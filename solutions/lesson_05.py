@@ -110,12 +110,35 @@ def leaves_out_the_constant(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     return quadratic(x, y)[1:]
 
 
+def reports_both_constants(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """You found the constant. The 0 after it belongs to the column of ones, so leave that out."""
+    return np.insert(quadratic(x, y), 1, 0)
+
+
+def never_converts(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """These are the coefficients for a rescaled `x`, which `Polynomial.fit` uses inside. Its
+    `.convert().coef` gives those for `x` as it is."""
+    return np.polynomial.Polynomial.fit(x, y, 2).coef
+
+
+def standardises_first(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """These are the coefficients for the *standardised* `x`. Here we want those for `x` as it is,
+    so leave the scaler out."""
+    return quadratic((x - x.mean()) / x.std(), y)
+
+
 MISSING_CONSTANT = Exercise(
     "05/missing-constant",
     quadratic,
     starter=has_two_constants,
     cases=parabolas,
-    mistakes=[has_two_constants, leaves_out_the_constant],
+    mistakes=[
+        has_two_constants,
+        leaves_out_the_constant,
+        reports_both_constants,
+        never_converts,
+        standardises_first,
+    ],
     hints=[
         "Print `features`, and the fitted model's `intercept_`.",
         "Either pass `fit_intercept=False` to the model, or put its `intercept_` first in the "
@@ -132,7 +155,7 @@ OVERFITTING = Quiz(
         "curve already follows its own rows far better than new ones. More freedom widens that.",
         "Reporting the training RMSE, since it uses all the rows.": "It measures how well the "
         "curve remembers, and you need to know how well it predicts.",
-        "A lower degree, or more rows.": "A wide gap between the two errors is the mark of "
+        "A lower degree, to narrow the gap.": "A wide gap between the two errors is the mark of "
         "overfitting. Give the curve less freedom, or more points to hold it down.",
     },
     right="C",
@@ -222,11 +245,23 @@ def answers_in_standard_deviations(x: np.ndarray, y: np.ndarray) -> float:
     return (turning_point(x, y) - x.mean()) / x.std()
 
 
+def turns_on_the_inner_scale(x: np.ndarray, y: np.ndarray) -> float:
+    """That is the turning point of a rescaled `x`, which `Polynomial.fit` uses inside. Take the
+    coefficients from `.convert().coef`."""
+    _, w1, w2 = never_converts(x, y)
+    return -w1 / (2 * w2)
+
+
 TURNING_POINT = Exercise(
     "05/turning-point",
     turning_point,
     cases=parabolas,
-    mistakes=[reads_them_backwards, multiplies_by_w2, answers_in_standard_deviations],
+    mistakes=[
+        reads_them_backwards,
+        multiplies_by_w2,
+        answers_in_standard_deviations,
+        turns_on_the_inner_scale,
+    ],
     hints=[
         "You need the coefficients for `x` as it is, not standardised.",
         "`np.polyfit(x, y, deg=2)` returns three of them, the highest power first.",

@@ -18,9 +18,9 @@ WINNERS_CURSE = Quiz(
     {
         "The same MSE, since no model was fitted to the test rows.": "Choosing is a kind of "
         "fitting. The test rows picked one model in 200, so it suits their accidents too.",
-        "A higher MSE than the one reported.": "The lowest of 200 scores is likely to be a lucky "
-        "one, and the luck will not come again. Those rows have become a validation set, and an "
-        "honest score needs others.",
+        "A higher MSE, since the test rows picked the model.": "The lowest of 200 scores is likely "
+        "to be a lucky one, and the luck will not come again. Those rows have become a "
+        "validation set, and an honest score needs others.",
         "A lower MSE, since so thorough a search finds a better model.": "The search may well have "
         "found a better model. But the wider the search, the more its winning score flatters it.",
     },
@@ -75,6 +75,15 @@ def refits_first(train: tuple, validation: tuple, test: tuple, degrees: list[int
     return choose_and_score(tuple(np.hstack([train, validation])), validation, test, [best])
 
 
+def keeps_the_lowest_test_score(
+    train: tuple, validation: tuple, test: tuple, degrees: list[int]
+) -> tuple:
+    """The degree is right, but the score is still the lowest test MSE of any degree. Report that of
+    the degree that you chose."""
+    best, _ = choose_and_score(train, validation, test, degrees)
+    return best, tunes_on_test(train, validation, test, degrees)[1]
+
+
 THREE_SETS = Exercise(
     "06/three-sets",
     choose_and_score,
@@ -89,7 +98,13 @@ THREE_SETS = Exercise(
         (wavy_points(15, 1), wavy_points(8, 2), wavy_points(8, 3), [1, 2, 3, 4, 5]),
         (wavy_points(25, 4), wavy_points(10, 5), wavy_points(10, 6), [2, 4, 6]),
     ],
-    mistakes=[tunes_on_test, reports_validation, tunes_on_training, refits_first],
+    mistakes=[
+        tunes_on_test,
+        reports_validation,
+        tunes_on_training,
+        refits_first,
+        keeps_the_lowest_test_score,
+    ],
     hints=[
         "One of the function's arguments is never used. What is its job?",
         "Compute `scores` on the validation rows. Then call `mse` once more, for the winning "
@@ -135,6 +150,11 @@ def joins_fold_by_fold(x: np.ndarray, y: np.ndarray, fold: np.ndarray, degree: i
     return out_of_fold(x, y, fold, degree)[np.argsort(fold, kind="stable")]
 
 
+def skips_the_last_fold(x: np.ndarray, y: np.ndarray, fold: np.ndarray, degree: int) -> np.ndarray:
+    """The last fold's rows were never predicted. Loop over `np.unique(fold)` to reach them all."""
+    return np.where(fold == fold.max(), 0, out_of_fold(x, y, fold, degree))
+
+
 OUT_OF_FOLD = Exercise(
     "06/out-of-fold",
     out_of_fold,
@@ -143,7 +163,7 @@ OUT_OF_FOLD = Exercise(
         (*wavy_points(14, 1), np.arange(14) % 3, 2),
         (*wavy_points(30, 2), np.random.default_rng(0).permutation(30) % 5, 3),
     ],
-    mistakes=[holds_nothing_out, fits_the_fold, joins_fold_by_fold],
+    mistakes=[holds_nothing_out, fits_the_fold, joins_fold_by_fold, skips_the_last_fold],
     hints=[
         "Loop over `np.unique(fold)`. `held = fold == number` marks that fold's rows.",
         "Fit to `x[~held]` and `y[~held]`, and store the predictions with `y_hat[held] = ...`.",
@@ -201,12 +221,26 @@ def tables() -> list[Case]:
     ]
 
 
+def has_no_intercept(X: np.ndarray, y: np.ndarray) -> float:
+    """That is the score of a model with no intercept. `lstsq` and the lesson's short cut both need
+    a design matrix, so put a column of ones beside `X`."""
+    q = np.linalg.qr(X).Q
+    left_out = (y - q @ (q.T @ y)) / (1 - np.sum(q**2, axis=1))
+    return 1 - np.mean(left_out**2) / y.var()
+
+
 LEAVE_ONE_OUT_R2 = Exercise(
     "06/leave-one-out-r2",
     leave_one_out_r2,
     starter=scores_each_row,
     cases=tables,
-    mistakes=[scores_each_row, keeps_the_minus, scores_the_training_rows, stops_at_the_mse],
+    mistakes=[
+        scores_each_row,
+        keeps_the_minus,
+        scores_the_training_rows,
+        stops_at_the_mse,
+        has_no_intercept,
+    ],
     hints=[
         "In a fold of one row, guessing the fold's mean is never wrong. What does R² divide by?",
         'Use `scoring="neg_mean_squared_error"`, and mind the sign. The baseline\'s MSE is '
@@ -342,11 +376,32 @@ def true_curves() -> list[Case]:
     ]
 
 
+def pays_for_one_coefficient(
+    x: np.ndarray, true_y: np.ndarray, noise_sd: float, degree: int
+) -> float:
+    """`σ² / n` is the variance that *each* coefficient adds. How many has this polynomial?"""
+    return expected_mse(x, true_y, noise_sd, degree) - degree * noise_sd**2 / len(x)
+
+
+def keeps_the_lessons_noise(
+    x: np.ndarray, true_y: np.ndarray, noise_sd: float, degree: int
+) -> float:
+    """0.49 was the lesson's noise, 0.7 squared. Work it out from `noise_sd`."""
+    return expected_mse(x, true_y, 0.7, degree)
+
+
 EXPECTED_ERROR = Exercise(
     "06/expected-error",
     expected_mse,
     cases=true_curves,
-    mistakes=[forgets_the_noise, forgets_the_intercept, forgets_the_variance, leaves_the_sd],
+    mistakes=[
+        forgets_the_noise,
+        forgets_the_intercept,
+        forgets_the_variance,
+        leaves_the_sd,
+        pays_for_one_coefficient,
+        keeps_the_lessons_noise,
+    ],
     hints=[
         "There are three terms. For the squared bias, fit the polynomial to `true_y` and take the "
         "MSE of that fit.",

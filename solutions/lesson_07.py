@@ -67,6 +67,12 @@ def flags_too_late(train: np.ndarray, new: np.ndarray) -> Pair:
     return fill_and_flag(train, new)[0], np.zeros(len(new))
 
 
+def compares_with_nan(train: np.ndarray, new: np.ndarray) -> Pair:
+    """No hole was filled or flagged. `nan` equals nothing, not even itself, so `== np.nan` never
+    finds one. Use `np.isnan`."""
+    return new, np.zeros(len(new))
+
+
 FILL_AND_FLAG = Exercise(
     "07/fill-and-flag",
     fill_and_flag,
@@ -81,6 +87,7 @@ FILL_AND_FLAG = Exercise(
         takes_the_most_frequent,
         lets_the_holes_spread,
         flags_too_late,
+        compares_with_nan,
     ],
     hints=[
         "`np.isnan(new)` marks the holes, and `np.nanmedian` takes a median that skips them.",
@@ -129,6 +136,13 @@ def has_no_last_column(train: list[str], new: list[str], min_count: int) -> np.n
     return encode(train, new, min_count)[:, :-1]
 
 
+def needs_a_rare_level(train: list[str], new: list[str], min_count: int) -> np.ndarray:
+    """The last column vanishes when no training level is rare, as it does with `OneHotEncoder`.
+    Here we always want it. Build it yourself: it is 1 wherever the common columns are all 0."""
+    columns = encode(train, new, min_count)
+    return columns if min(map(train.count, train)) < min_count else columns[:, :-1]
+
+
 RARE_LEVELS = Exercise(
     "07/rare-levels",
     encode,
@@ -136,6 +150,7 @@ RARE_LEVELS = Exercise(
         (["b", "a", "b", "a", "c"], ["a", "c", "d"], 2),
         (["vw"] * 5 + ["saab"] * 2 + ["bmw"] * 3 + ["fiat"] * 4, ["vw", "saab", "kia", "bmw"], 3),
         (["van", "van", "van", "bus", "car", "car"], ["van"], 2),
+        (["van", "car", "car", "van"], ["car", "bus"], 2),
     ],
     mistakes=[
         counts_the_new_words,
@@ -143,6 +158,7 @@ RARE_LEVELS = Exercise(
         ignores_the_unseen,
         wants_one_more,
         has_no_last_column,
+        needs_a_rare_level,
     ],
     hints=[
         "First make a sorted list of the common levels. `train.count(level)` counts one.",
@@ -267,14 +283,27 @@ def tables_with_spares() -> list[Case]:
         (pd.DataFrame({"rate": [0.1, 0.1, 0.1], "age": [30.0, 41, 25]}),),
         (pd.DataFrame(weather),),
         (pd.DataFrame({"gas": [1.0, 0, 1, 0], "diesel": [0.0, 1, 0, 1], "doors": [2.0, 4, 4, 4]}),),
+        (pd.DataFrame({"sent": [100.0, 200, 400], "arrived": [100.0, 199.5, 400]}),),
     ]
+
+
+def is_too_tolerant(table: pd.DataFrame) -> list[str]:
+    """You dropped a column that is very like another, but no copy. Your tolerance is too wide
+    (`np.isclose` allows about `1e-5`). Compare with `1 - 1e-9`."""
+    return unmatched(varying(table).corr().abs() > 1 - 1e-5)
 
 
 USEFUL_COLUMNS = Exercise(
     "07/useful-columns",
     useful_columns,
     cases=tables_with_spares,
-    mistakes=[wants_exactly_zero, wants_exactly_one, misses_mirror_images, drops_both_copies],
+    mistakes=[
+        wants_exactly_zero,
+        wants_exactly_one,
+        misses_mirror_images,
+        drops_both_copies,
+        is_too_tolerant,
+    ],
     hints=[
         "Start with an empty list, `kept`, and loop over `table.columns`. Test the SD first.",
         "`table[name].corr(table[other])` is a correlation. Keep `name` if its absolute value is "
@@ -433,11 +462,28 @@ def yearly_rows() -> list[Case]:
     ]
 
 
+def fills_each_side_alone(year: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The year being scored was filled with its own median. The line learned what a filled value
+    means from the earlier years, so use their median on both sides."""
+    errors = []
+    for now in np.unique(year)[1:]:
+        present = year == now
+        filled = np.where(present & np.isnan(x), np.nanmedian(x[present]), x)
+        errors.append(one_error(year < now, present, filled, y))
+    return np.array(errors)
+
+
 FORECAST_ERRORS = Exercise(
     "07/forecast-errors",
     forecast_errors,
     cases=yearly_rows,
-    mistakes=[fills_first, includes_this_year, sees_the_future, remembers_one_year],
+    mistakes=[
+        fills_first,
+        includes_this_year,
+        sees_the_future,
+        remembers_one_year,
+        fills_each_side_alone,
+    ],
     hints=[
         "`np.unique(year)` is sorted. Loop over all but its first value, and make two masks: the "
         "earlier rows, and this year's.",

@@ -63,6 +63,12 @@ def keeps_the_centred_intercept(
     return ridge(X, y, strength)[0], y.mean()
 
 
+def copies_the_formula(X: np.ndarray, y: np.ndarray, strength: float) -> tuple[np.ndarray, float]:
+    """That would be right for columns with a mean of zero. Subtract `X.mean(axis=0)` before you
+    solve, then choose the intercept so that the fit passes through the means."""
+    return never_centres(X, y, strength)[0], y.mean()
+
+
 RIDGE = Exercise(
     "08/ridge",
     ridge,
@@ -76,6 +82,7 @@ RIDGE = Exercise(
         penalises_the_intercept,
         never_centres,
         keeps_the_centred_intercept,
+        copies_the_formula,
     ],
     hints=[
         "Subtract each column's mean. The result can play the part of Z in the formula.",
@@ -120,6 +127,17 @@ def refits_the_scaler(X: np.ndarray, y: np.ndarray, alpha: float, X_new: np.ndar
     return leaves_new_rows_raw(X, y, alpha, (X_new - X_new.mean(axis=0)) / X_new.std(axis=0))
 
 
+def multiplies_by_n(X: np.ndarray, y: np.ndarray, alpha: float, X_new: np.ndarray) -> np.ndarray:
+    """The scaling is right, but the penalty is `n` times too strong. You were given `alpha`, not
+    λ, so pass it on as it is."""
+    return ridge_predict(X, y, len(y) * alpha, X_new)
+
+
+def forgets_alpha(X: np.ndarray, y: np.ndarray, alpha: float, X_new: np.ndarray) -> np.ndarray:
+    """The scaling is right, but `Ridge` is using its default `alpha` of 1. Pass yours on."""
+    return ridge_predict(X, y, 1.0, X_new)
+
+
 UNITS = Exercise(
     "08/units",
     ridge_predict,
@@ -129,7 +147,13 @@ UNITS = Exercise(
         (*rows(20, 3), 5.0, rows(4, 3)[0]),
         (*rows(6, 8), 1.0, rows(3, 8)[0]),
     ],
-    mistakes=[keeps_the_units, leaves_new_rows_raw, refits_the_scaler],
+    mistakes=[
+        keeps_the_units,
+        leaves_new_rows_raw,
+        refits_the_scaler,
+        multiplies_by_n,
+        forgets_alpha,
+    ],
     hints=[
         "Both `X` and `X_new` need standardising, with the means and SDs of `X`.",
         "`make_pipeline(StandardScaler(), Ridge(alpha=alpha))` takes care of both.",
@@ -198,7 +222,8 @@ def keeps_only_positives(
 def takes_them_as_they_come(
     table: pd.DataFrame, y: np.ndarray, alphas: list[float], most: int
 ) -> list[str]:
-    """You stopped at the first alpha that works, which need not be the smallest. Sort them."""
+    """You stopped at the first alpha that works, which need not be the smallest. Sort them,
+    smallest first."""
     Z = ((table - table.mean()) / table.std(ddof=0)).to_numpy()
     lists = [table.columns[w != 0] for w in lasso_slopes(Z, y, alphas)]
     return next(list(kept) for kept in lists if len(kept) <= most)
@@ -233,7 +258,7 @@ DROPPED = Quiz(
     "08/dropped",
     "The lasso gives a car's length a coefficient of zero. What follows?",
     {
-        "At this strength, length added too little to the columns that were kept.": "Weight and "
+        "Length added too little to the columns that were kept.": "Weight and "
         "width already say much of what length would. With other cars or a weaker penalty it may "
         "come back.",
         "Long cars cost no more than short ones, on average.": "Long cars cost much more. Other "

@@ -92,6 +92,11 @@ def never_cuts_off(x: np.ndarray, knots: list[float], degree: int) -> np.ndarray
     return np.column_stack([truncated_powers(x, [], degree), *((x - k) ** degree for k in knots)])
 
 
+def always_cubes(x: np.ndarray, knots: list[float], degree: int) -> np.ndarray:
+    """Your hinges are cubed whatever the degree. Raise them to `degree`."""
+    return np.column_stack([truncated_powers(x, [], degree), truncated_powers(x, knots, 3)[:, 4:]])
+
+
 TRUNCATED_POWERS = Exercise(
     "09/truncated-powers",
     truncated_powers,
@@ -100,7 +105,7 @@ TRUNCATED_POWERS = Exercise(
         (np.array([0.0, 2, 5]), [1.0, 3.0], 1),
         (wavy_points(9)[0], [2.5, 5.0, 7.5], 3),
     ],
-    mistakes=[cuts_off_too_late, leaves_hinges_straight, never_cuts_off],
+    mistakes=[cuts_off_too_late, leaves_hinges_straight, never_cuts_off, always_cubes],
     hints=[
         "Build two lists of columns, the powers and the hinges, and stack them together.",
         "One hinge is `np.maximum(x - knot, 0) ** degree`.",
@@ -143,6 +148,18 @@ def spaces_them_evenly(
     return spline_predict(x, y, list(even[1:-1]), x_new)
 
 
+def takes_the_first_and_last_rows(
+    x: np.ndarray, y: np.ndarray, inner_knots: list[float], x_new: np.ndarray
+) -> np.ndarray:
+    """Your knots are out of order. `x` is not sorted, so its first and last entries are not its
+    ends: use `x.min()` and `x.max()`."""
+    from sklearn.preprocessing import SplineTransformer
+
+    knots = np.array([x[0], *inner_knots, x[-1]]).reshape(-1, 1)
+    SplineTransformer(knots=knots).fit(x.reshape(-1, 1))
+    return spline_predict(x, y, inner_knots, x_new)
+
+
 OWN_KNOTS = Exercise(
     "09/own-knots",
     spline_predict,
@@ -150,7 +167,7 @@ OWN_KNOTS = Exercise(
         (np.arange(9.0), np.array([0.0, 1, 5, 9, 4, 1, 0, 2, 3]), [2.0, 5.0], np.array([0.5, 7])),
         (*wavy_points(50), [1.5, 3.0, 7.0], np.array([1.0, 4, 9])),
     ],
-    mistakes=[leaves_out_the_ends, spaces_them_evenly],
+    mistakes=[leaves_out_the_ends, spaces_them_evenly, takes_the_first_and_last_rows],
     hints=[
         "The positions are `[x.min(), *inner_knots, x.max()]`.",
         "Make them an array, reshape it to a column, and put the transformer in a pipeline.",
@@ -210,12 +227,23 @@ def trends() -> list[Case]:
     return [(x, 2 * x, np.array([5.0, 20])), (*wavy_points(40), np.array([-2.0, 3, 12]))]
 
 
+def fits_a_natural_spline(x: np.ndarray, y: np.ndarray, x_new: np.ndarray) -> np.ndarray:
+    """A natural spline does run straight, but it is a different fit inside the data too. Keep the
+    curve, and change only the `extrapolation`."""
+    from scipy.interpolate import CubicSpline
+
+    curves = CubicSpline(np.linspace(x.min(), x.max(), 4), np.eye(4), bc_type="natural")
+    nearest = x_new.clip(x.min(), x.max())
+    basis = curves(nearest) + (x_new - nearest).reshape(-1, 1) * curves(nearest, 1)
+    return basis @ np.linalg.lstsq(curves(x), y)[0]
+
+
 FLAT_FORECAST = Exercise(
     "09/flat-forecast",
     trend,
     starter=stays_level,
     cases=trends,
-    mistakes=[stays_level, continues_the_cubic],
+    mistakes=[stays_level, continues_the_cubic, fits_a_natural_spline],
     hints=[
         "Run `SplineTransformer?` in a new cell to read about its arguments.",
         "Which rule for `extrapolation` gave the dashed, straight line in the figure?",
@@ -231,8 +259,8 @@ BEYOND = Quiz(
         "training rows. Next year does not.",
         "The one that goes flat, since it assumes nothing.": "It assumes that the trend stops "
         "today, which is as strong a claim as any other.",
-        "Neither, on this evidence.": "Shuffled folds test filling in gaps. To test a forecast, "
-        "hold out the latest rows, and ask what you know about the subject.",
+        "Neither: the scores did not test a forecast.": "Shuffled folds test filling in gaps. To "
+        "test a forecast, hold out the latest rows, and ask what you know about the subject.",
     },
     right="C",
 )
@@ -273,11 +301,22 @@ def elbows() -> list[Case]:
     ]
 
 
+def returns_its_error(x: np.ndarray, y: np.ndarray, candidates: np.ndarray) -> float:
+    """That is the winner's MSE. Return the candidate that achieved it."""
+    design = truncated_powers(x, [best_knot(x, y, candidates)], 1)
+    return np.mean((y - design @ np.linalg.lstsq(design, y)[0]) ** 2)
+
+
+def returns_its_total_error(x: np.ndarray, y: np.ndarray, candidates: np.ndarray) -> float:
+    """That is the winner's sum of squared residuals. Return the candidate that achieved it."""
+    return len(y) * returns_its_error(x, y, candidates)
+
+
 BEST_KNOT = Exercise(
     "09/best-knot",
     best_knot,
     cases=elbows,
-    mistakes=[returns_its_position, starts_level],
+    mistakes=[returns_its_position, starts_level, returns_its_error, returns_its_total_error],
     hints=[
         "Loop over the candidates. Each design matrix has three columns: ones, `x` and the hinge.",
         "Keep each fit's MSE in a list. `np.argmin` gives the position of the smallest.",

@@ -55,7 +55,7 @@ ROUGHNESS = Exercise(
 
 MORE_KNOTS = Quiz(
     "10/more-knots",
-    "Cross-validation gives a penalised spline with 40 knots 8 effective degrees of freedom. You "
+    "With 40 knots, cross-validation picks a penalised spline with 8 effective df. You "
     "go to 80 knots and cross-validate again. What do you expect?",
     {
         "About 16 effective df, and a wigglier curve.": "That would happen if the knots set the "
@@ -94,8 +94,8 @@ def returns_the_position(B: np.ndarray, target: float, candidates: np.ndarray) -
 
 
 def keeps_the_sign(B: np.ndarray, target: float, candidates: np.ndarray) -> float:
-    """You picked an end of the range. `df - target` is smallest where it is most negative: take
-    its absolute value to find the closest."""
+    """You always pick the largest candidate. Print the effective df, which should fall as λ grows.
+    If they do, take the absolute value of `df - target`, or the most negative gap will win."""
     return candidates.max()
 
 
@@ -111,11 +111,19 @@ def strength_cases() -> list[Case]:
     ]
 
 
+def charges_as_ridge_does(B: np.ndarray, target: float, candidates: np.ndarray) -> float:
+    """That is the choice for ridge's penalty matrix, λ times the identity. A penalised spline's is
+    λ times `D.T @ D`."""
+    ridge = len(B) * np.eye(B.shape[1])
+    df = [np.sum(B @ np.linalg.inv(B.T @ B + s * ridge) * B) for s in candidates]
+    return candidates[np.argmin(np.abs(np.array(df) - target))]
+
+
 STRENGTH_FOR = Exercise(
     "10/strength-for",
     strength_for,
     cases=strength_cases,
-    mistakes=[leaves_out_n, returns_the_position, keeps_the_sign],
+    mistakes=[leaves_out_n, returns_the_position, keeps_the_sign, charges_as_ridge_does],
     hints=[
         "Build `D` for `B.shape[1]` weights. For each candidate, add up the leverages, as `assess` "
         "does when its penalty is `candidate * D.T @ D`.",
@@ -129,8 +137,8 @@ GAPS = Quiz(
     "The instrument failed for one week in 1975, and you want to fill in that reading. Which score "
     "should choose λ?",
     {
-        "Leave-one-out.": "It hides one week and keeps the neighbours, which is exactly this task. "
-        "Following the passing wiggles now helps.",
+        "Leave-one-out, since the weeks on each side are known.": "It hides one week and keeps the "
+        "neighbours, which is exactly this task. Following the passing wiggles now helps.",
         "The ten-year backtest, since it is the stricter test.": "It is strict about another task. "
         "It would smooth away the local ups and downs that say most about the missing week.",
         "The training error, since 1975 lies inside the data.": "Training error always asks for no "
@@ -188,6 +196,17 @@ def stops_wrapping(month: np.ndarray, y: np.ndarray, month_new: np.ndarray) -> n
     return model.fit(month.reshape(-1, 1), y).predict(month_new.reshape(-1, 1))
 
 
+def has_a_knot_too_many(month: np.ndarray, y: np.ndarray, month_new: np.ndarray) -> np.ndarray:
+    """The period is right, and the model is sound, but it has six knots. Our five include both
+    month 1 and month 13."""
+    from sklearn.preprocessing import SplineTransformer
+
+    knots = np.linspace(1, 13, 6).reshape(-1, 1)
+    periodic = SplineTransformer(knots=knots, extrapolation="periodic")
+    weights = np.linalg.lstsq(periodic.fit_transform(month.reshape(-1, 1)), y)[0]
+    return periodic.transform(month_new.reshape(-1, 1)) @ weights
+
+
 PERIOD = Exercise(
     "10/period",
     seasonal,
@@ -200,7 +219,7 @@ PERIOD = Exercise(
         ),
         (np.arange(36) % 12 + 1, np.tile(noisy_wave(12), 3), np.arange(1, 13)),
     ],
-    mistakes=[takes_the_period_from_the_data, starts_at_zero, stops_wrapping],
+    mistakes=[takes_the_period_from_the_data, starts_at_zero, stops_wrapping, has_a_knot_too_many],
     hints=[
         "The period is the distance from the first knot to the last. Where are they now?",
         "Pass `knots=`, a column of five positions from 1 to 13, in place of `n_knots=5`.",

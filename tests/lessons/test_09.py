@@ -26,3 +26,8 @@ class TestSplines(Lesson):
         columns, y = run["splines"].transform(run["X"]), run["y"]
         refitted = cross_val_predict(LinearRegression(), columns, y, cv=LeaveOneOut())
         assert run["scores"]["quantile knots"][11] == approx(np.sqrt(np.mean((y - refitted) ** 2)))
+
+    def test_only_by_luck_does_a_polynomial_match_the_splines(self, run):
+        polynomial, spline = run["scores"]["polynomial"], run["scores"]["quantile knots"]
+        assert polynomial[16] == approx(spline[16], rel=0.05)
+        assert min(polynomial[15], polynomial[17]) > 1.5 * polynomial[16]
