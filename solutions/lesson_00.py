@@ -39,11 +39,16 @@ def returns_the_mean(x: np.ndarray) -> float:
     return x.mean()
 
 
+def never_calls_mean(x: np.ndarray) -> np.ndarray:
+    """A method such as `x.mean` does its work only when you call it, with brackets: `x.mean()`."""
+    return x - x.mean
+
+
 CENTRE = Exercise(
     "00/centre",
     centre,
     cases=lambda: [(np.array(x),) for x in ([1.0, 2, 6], [10.0, 20], [-3.5, 0, 8, 2.5])],
-    mistakes=[subtracts_backwards, returns_the_mean],
+    mistakes=[subtracts_backwards, returns_the_mean, never_calls_mean],
     hints=[
         "`x.mean()` gives the mean, and you can subtract one number from a whole array.",
         "Start with `x`, subtract its mean, and `return` the result.",

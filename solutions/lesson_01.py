@@ -117,11 +117,28 @@ def squares_the_mean(y: np.ndarray, y_hat: np.ndarray) -> float:
     return abs(np.mean(y - y_hat))
 
 
+def divides_after_the_root(y: np.ndarray, y_hat: np.ndarray) -> float:
+    """You divided by the number of rows after taking the root. The whole mean belongs under it."""
+    return roots_the_total(y, y_hat) / len(y)
+
+
+def squares_with_a_caret(y: np.ndarray, y_hat: np.ndarray) -> float:
+    """In Python a power is written `** 2`. The sign `^` means something else."""
+    return np.sqrt(np.mean((y - y_hat) ^ 2))
+
+
 RMSE = Exercise(
     "01/rmse",
     rmse,
     cases=predictions,
-    mistakes=[forgets_the_root, roots_too_early, roots_the_total, squares_the_mean],
+    mistakes=[
+        forgets_the_root,
+        roots_too_early,
+        roots_the_total,
+        squares_the_mean,
+        divides_after_the_root,
+        squares_with_a_caret,
+    ],
     hints=[
         "The name is the recipe, read from right to left: error, squared, mean, root.",
         "`(y - y_hat) ** 2` holds the squared errors. You need `np.mean`, then `np.sqrt`.",
@@ -188,11 +205,16 @@ def squares_the_sum(x: np.ndarray, y: np.ndarray) -> float:
     return np.sum(x * y) / np.sum(x) ** 2
 
 
+def keeps_the_two(x: np.ndarray, y: np.ndarray) -> float:
+    """That is twice the best slope. In `A w² - 2 B w + C`, the 2 is not part of B."""
+    return 2 * slope_through_origin(x, y)
+
+
 THROUGH_ORIGIN = Exercise(
     "01/through-origin",
     slope_through_origin,
     cases=point_sets,
-    mistakes=[centres_anyway, divides_the_means, squares_the_sum],
+    mistakes=[centres_anyway, divides_the_means, squares_the_sum, keeps_the_two],
     hints=[
         "Multiply out `(y - w x)²`, and collect the terms in `w²` and in `w`.",
         "You get `A w² - 2 B w + C`, where A is the sum of `x**2` and B is the sum of `x * y`.",
@@ -240,6 +262,11 @@ def compares_roots(y: np.ndarray, y_hat: np.ndarray) -> float:
     return 1 - rmse(y, y_hat) / y.std()
 
 
+def divides_by_the_sd(y: np.ndarray, y_hat: np.ndarray) -> float:
+    """You divided an MSE by the baseline's *RMSE*, the standard deviation. Square that first."""
+    return 1 - np.mean((y - y_hat) ** 2) / y.std()
+
+
 R_SQUARED = Exercise(
     "01/r-squared",
     r_squared,
@@ -250,6 +277,7 @@ R_SQUARED = Exercise(
         squares_the_correlation,
         reports_what_is_left,
         compares_roots,
+        divides_by_the_sd,
     ],
     hints=[
         "You need two MSEs: one for `y_hat`, and one for a model that always says `y.mean()`.",
@@ -281,8 +309,8 @@ def flat_everywhere(x: np.ndarray, y: np.ndarray, x_new: np.ndarray) -> np.ndarr
 
 
 def makes_one_row(x: np.ndarray, y: np.ndarray, x_new: np.ndarray) -> np.ndarray:
-    """Your table has one row and many columns, so it describes a single penguin with many
-    measurements. You want many rows and one column."""
+    """`fit` needs a row of predictors for each value in `y`. Print the shape of what you gave it:
+    `x.reshape(1, -1)` is one row of many columns, and you want many rows of one."""
     from sklearn.linear_model import LinearRegression
 
     return LinearRegression().fit(x.reshape(1, -1), y).predict(x_new.reshape(1, -1))
@@ -361,11 +389,29 @@ def subtracts_backwards(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     return -leave_one_out(x, y)
 
 
+def leaves_out_by_value(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Two points here share an `x`, and you left both out at once. Pick the point to leave out by
+    its position, not by its value."""
+    return y - np.concatenate([fit_and_predict(x[x != v], y[x != v], np.array([v])) for v in x])
+
+
+def collects_arrays(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The numbers are right, but each is in an array of its own. `predict` returns an array even
+    for one row, and `[0]` takes the number out."""
+    return leave_one_out(x, y).reshape(-1, 1)
+
+
 LEAVE_ONE_OUT = Exercise(
     "01/leave-one-out",
     leave_one_out,
-    cases=point_sets,
-    mistakes=[leaves_nothing_out, returns_the_predictions, subtracts_backwards],
+    cases=lambda: [*point_sets(), (np.array([1.0, 2, 2, 4, 5]), np.array([1.0, 4, 2, 4, 7]))],
+    mistakes=[
+        leaves_nothing_out,
+        returns_the_predictions,
+        subtracts_backwards,
+        leaves_out_by_value,
+        collects_arrays,
+    ],
     hints=[
         "Loop over `i in range(len(x))`, and fit a new line each time round.",
         "`np.delete(x, i)` is `x` without point `i`. Do the same for `y`.",

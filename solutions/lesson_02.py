@@ -39,11 +39,16 @@ def multiplies_by_h(f: Callable[[float], float], w: float, h: float) -> float:
     return (f(w + h) - f(w - h)) / 2 * h
 
 
+def subtracts_backwards(f: Callable[[float], float], w: float, h: float) -> float:
+    """The sign is reversed. The rise is the height on the right minus the height on the left."""
+    return -tilt(f, w, h)
+
+
 TILT = Exercise(
     "02/tilt",
     tilt,
     cases=lambda: [(np.square, 3.0, 0.5), (np.exp, 1.0, 0.1), (np.cos, 2.0, 0.25)],
-    mistakes=[halves_the_run, nudges_one_side, multiplies_by_h],
+    mistakes=[halves_the_run, nudges_one_side, multiplies_by_h, subtracts_backwards],
     hints=[
         "You can call `f` like any function: `f(w + h)` is the height on the right.",
         "Divide the difference between the two heights by the distance between the two points.",
@@ -82,11 +87,31 @@ def keeps_the_two(x: np.ndarray, y: np.ndarray, w: float, b: float) -> tuple[flo
     return 2 * along_w, 2 * along_b
 
 
+def keeps_the_sizes(x: np.ndarray, y: np.ndarray, w: float, b: float) -> tuple[float, float]:
+    """You used the size of each error, `|d|`. A tilt is how fast that size *changes*: +1 where the
+    error is positive, and -1 where it is negative."""
+    size = np.abs(b + w * x - y)
+    return np.mean(size * x), np.mean(size)
+
+
+def only_drops_the_two(x: np.ndarray, y: np.ndarray, w: float, b: float) -> tuple[float, float]:
+    """That is half the gradient of the *squared* error, so big misses still pull harder. Here only
+    the sign of each miss counts."""
+    along_w, along_b = uses_squared_error(x, y, w, b)
+    return along_w / 2, along_b / 2
+
+
 MAE_GRADIENT = Exercise(
     "02/mae-gradient",
     mae_gradient,
     cases=lambda: [(X, Y, 0.5, 2.0), (*points(9), 1.0, 0.0), (*points(31), -2.0, 1.3)],
-    mistakes=[uses_squared_error, points_downhill, keeps_the_two],
+    mistakes=[
+        uses_squared_error,
+        points_downhill,
+        keeps_the_two,
+        keeps_the_sizes,
+        only_drops_the_two,
+    ],
     hints=[
         "Raising `b` by a little raises every error by that much. What does that do to each `|d|`?",
         "`np.sign(error)` is +1 or -1. It takes the place of `2 * error` in the lesson's gradient.",
@@ -95,7 +120,7 @@ MAE_GRADIENT = Exercise(
 
 DIVERGING = Quiz(
     "02/diverging",
-    "Your loss reads 12, 30, 95, 410, 2,200 over the first five steps. What do you try first?",
+    "Your loss reads 12, 30, 95, 410 and 2200 over the first five steps. What do you try first?",
     {
         "More steps.": "Each step is making things worse, so more of them end in `nan`.",
         "A smaller learning rate.": "A loss that grows faster and faster means that each step "
@@ -185,9 +210,15 @@ def stays_centred(w_z: float, b_z: float, x: np.ndarray, y: np.ndarray) -> tuple
 
 
 def ignores_b_z(w_z: float, b_z: float, x: np.ndarray, y: np.ndarray) -> tuple[float, float]:
-    """This is right only when `b_z` is 0. Otherwise it lifts the whole line by `b_z` standard
+    """This is right only when `b_z` is 0. The whole line should be higher by `b_z` standard
     deviations of `y`."""
     return original_units(w_z, 0, x, y)
+
+
+def adds_b_z_as_is(w_z: float, b_z: float, x: np.ndarray, y: np.ndarray) -> tuple[float, float]:
+    """The slope is right. `b_z` is in standard deviations of `y`, so it needs converting too."""
+    w, b = original_units(w_z, 0, x, y)
+    return w, b + b_z
 
 
 ORIGINAL_UNITS = Exercise(
@@ -198,7 +229,7 @@ ORIGINAL_UNITS = Exercise(
         (0.5, 1.0, np.array([1.0, 3]), np.array([10.0, 30])),
         (-0.8, 0.2, *points(15)),
     ],
-    mistakes=[inverts_the_ratio, stays_centred, ignores_b_z],
+    mistakes=[inverts_the_ratio, stays_centred, ignores_b_z, adds_b_z_as_is],
     hints=[
         "The prediction is `y.mean() + y.std() * (b_z + w_z * z)`. Write `z` in terms of `x`.",
         "Whatever multiplies `x` is the slope. Whatever is left when `x` is 0 is the intercept.",
@@ -271,11 +302,34 @@ def half_steps(x: np.ndarray, y: np.ndarray, rate: float, batch_size: int) -> tu
     return one_epoch(x, y, rate / 2, batch_size)
 
 
+def pads_last(x: np.ndarray, y: np.ndarray, rate: float, batch_size: int) -> tuple[float, float]:
+    """The last batch is short, and you still divided by `batch_size`. Average over the rows that
+    it really has."""
+    w, b = 0.0, 0.0
+    for first in range(0, len(x), batch_size):
+        rows = slice(first, first + batch_size)
+        error = b + w * x[rows] - y[rows]
+        w = w - rate * 2 * np.sum(error * x[rows]) / batch_size
+        b = b - rate * 2 * np.sum(error) / batch_size
+    return w, b
+
+
+def takes_turns(x: np.ndarray, y: np.ndarray, rate: float, batch_size: int) -> tuple[float, float]:
+    """You moved `w`, then used the new `w` to find the tilt along `b`. Work out both tilts at the
+    same place, before you change either."""
+    w, b = 0.0, 0.0
+    for first in range(0, len(x), batch_size):
+        rows = slice(first, first + batch_size)
+        w = w - rate * 2 * np.mean((b + w * x[rows] - y[rows]) * x[rows])
+        b = b - rate * 2 * np.mean(b + w * x[rows] - y[rows])
+    return w, b
+
+
 ONE_EPOCH = Exercise(
     "02/one-epoch",
     one_epoch,
     cases=lambda: [(X, Y, 0.05, 2), (X, Y, 0.05, 3), (*points(23), 0.1, 5), (*points(6), 0.1, 1)],
-    mistakes=[drops_last, one_step, first_only, half_steps],
+    mistakes=[drops_last, one_step, first_only, half_steps, pads_last, takes_turns],
     hints=[
         "`range(0, len(x), batch_size)` gives the position at which each batch starts.",
         "`x[first : first + batch_size]` is one batch. Work out its errors once, then update both "

@@ -131,6 +131,12 @@ def forgets_the_mean(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     return least_squares(x, y) - y.mean()
 
 
+def keeps_rmsprop(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The scaling is right, but `"rmsprop"` still takes tiny steps. On a round bowl, plain SGD can
+    take long ones."""
+    return y.mean() + y.std() * stops_early((x - x.mean()) / x.std(), (y - y.mean()) / y.std())
+
+
 STOPPED_EARLY = Exercise(
     "03/stopped-early",
     keras_any_units,
@@ -139,7 +145,7 @@ STOPPED_EARLY = Exercise(
         (np.array([1.0, 2, 3, 4]), np.array([200.0, 400, 600, 800])),
         (np.array([1990.0, 2000, 2005, 2020, 2024]), np.array([9.5, 7, 7.5, 3, 2])),
     ],
-    mistakes=[stops_early, stays_standardised, forgets_the_mean],
+    mistakes=[stops_early, stays_standardised, forgets_the_mean, keeps_rmsprop],
     hints=[
         "No single learning rate suits all units. What makes every data set look alike?",
         "Standardise `x` and `y`, train with `keras.optimizers.SGD(0.25)`, and scale the "
@@ -160,6 +166,7 @@ def by_hand(x: np.ndarray, y: np.ndarray) -> np.ndarray:
 
     inputs = torch.tensor(x, dtype=torch.float32).reshape(-1, 1)
     targets = torch.tensor(y, dtype=torch.float32).reshape(-1, 1)
+    torch.manual_seed(0)
     model = torch.nn.Linear(1, 1)
     for _ in range(40):
         model.zero_grad()
@@ -177,6 +184,7 @@ def mixes_precisions(x: np.ndarray, y: np.ndarray) -> np.ndarray:
 
     inputs = torch.tensor(x).reshape(-1, 1)
     targets = torch.tensor(y, dtype=torch.float32).reshape(-1, 1)
+    torch.manual_seed(0)
     model = torch.nn.Linear(1, 1)
     for _ in range(40):
         model.zero_grad()
@@ -197,11 +205,22 @@ def records_the_update(x: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 
 def forgets_to_detach(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Two down, and the training works. The predictions still carry autograd's record, which NumPy
-    cannot hold. The message itself says what to call."""
+    """This is the last of the three messages. The predictions still carry autograd's record, which
+    NumPy cannot hold. The message itself says what to call."""
     import torch
 
     return torch.zeros(1, requires_grad=True).numpy()
+
+
+def only_renames(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The model has not moved from its random start. `parameter = parameter - ...` silences the
+    error, but makes a new tensor that the model never sees. Keep `-=`, and put it under
+    `torch.no_grad()`."""
+    import torch
+
+    torch.manual_seed(0)
+    inputs = torch.tensor(x, dtype=torch.float32).reshape(-1, 1)
+    return torch.nn.Linear(1, 1)(inputs).detach().numpy().ravel()
 
 
 THREE_ERRORS = Exercise(
@@ -209,7 +228,7 @@ THREE_ERRORS = Exercise(
     by_hand,
     starter=mixes_precisions,
     cases=standardised_points,
-    mistakes=[mixes_precisions, records_the_update, forgets_to_detach],
+    mistakes=[mixes_precisions, records_the_update, forgets_to_detach, only_renames],
     hints=[
         "Try `by_hand(np.array([-1.0, 1.0]), np.array([2.0, 6.0]))` in a new cell.",
         "The faults are in the making of `inputs`, in the update, and in the last line.",
@@ -360,12 +379,12 @@ WHICH_TOOL = Quiz(
     "03/which-tool",
     "You have 50,000 rows and 20 columns, and you want the least-squares fit. What do you use?",
     {
-        "Keras, because a neural network will be more accurate.": "One neuron is the same model. "
+        "Keras, because many epochs will refine the fit further.": "One neuron is the same model. "
         "At best it ties, after some tuning.",
         "PyTorch on a graphics card, because the table is large.": "A million numbers is small. "
         "The exact solution would be ready before PyTorch had been imported.",
-        "`LinearRegression`.": "It is exact, takes a fraction of a second, and has no learning "
-        "rate to get wrong.",
+        "scikit-learn, because it solves for the fit directly.": "`LinearRegression` is exact, "
+        "takes a fraction of a second, and has no learning rate to get wrong.",
     },
     right="C",
 )

@@ -38,14 +38,25 @@ def has_no_intercept(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> np.ndar
 
 
 def no_ones_for_new_rows(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> np.ndarray:
-    """There is one more coefficient than `X_new` has columns. The new rows need a column of ones
-    too."""
+    """In `table @ coefficients`, the table comes first and needs a column for each coefficient.
+    Have the new rows got their column of ones too?"""
     return X_new @ with_intercept(X, y)
 
 
 def predicts_the_old_rows(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> np.ndarray:
     """These are the predictions for `X`. We want them for `X_new`."""
     return fit_and_predict(X, y, X)
+
+
+def leaves_off_the_intercept(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    """The slopes are right, but the intercept that you fitted is missing from the predictions."""
+    return X_new @ with_intercept(X, y)[1:]
+
+
+def keeps_all_four_results(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    """NumPy was given pieces of different shapes to make into one array. Did you keep all four
+    things that `lstsq` returns? The coefficients are the first, `[0]`."""
+    return X_new @ np.linalg.lstsq(X, y)
 
 
 LSTSQ = Exercise(
@@ -56,7 +67,13 @@ LSTSQ = Exercise(
         (*table(20, 4), table(3, 4)[0]),
         (*table(9, 1), table(5, 1)[0]),
     ],
-    mistakes=[has_no_intercept, no_ones_for_new_rows, predicts_the_old_rows],
+    mistakes=[
+        has_no_intercept,
+        no_ones_for_new_rows,
+        predicts_the_old_rows,
+        leaves_off_the_intercept,
+        keeps_all_four_results,
+    ],
     hints=[
         "`np.column_stack([np.ones(len(X)), X])` puts a column of ones in front of a whole table.",
         "Build a second design matrix from `X_new`, and multiply it by the coefficients with `@`.",
@@ -91,11 +108,34 @@ def adjusts_the_other(x: np.ndarray, other: np.ndarray, y: np.ndarray) -> float:
     return adjusted_slope(other, x, y)
 
 
+def subtracts_backwards(x: np.ndarray, other: np.ndarray, y: np.ndarray) -> float:
+    """The sign is reversed. A residual is the observed `x` minus its prediction."""
+    return -adjusted_slope(x, other, y)
+
+
+def swaps_the_first_line(x: np.ndarray, other: np.ndarray, y: np.ndarray) -> float:
+    """Your first line was fitted to predict `other` from `x`. The predictor goes first:
+    `np.polyfit(other, x, deg=1)`."""
+    return np.polyfit(x - np.polyval(np.polyfit(x, other, 1), other), y, 1)[0]
+
+
+def swaps_the_second_line(x: np.ndarray, other: np.ndarray, y: np.ndarray) -> float:
+    """Your second line predicts the residuals from `y`. Turn it round: the predictor goes first."""
+    return np.polyfit(y, x - np.polyval(np.polyfit(other, x, 1), other), 1)[0]
+
+
 ADJUSTED_SLOPE = Exercise(
     "04/adjusted-slope",
     adjusted_slope,
     cases=lambda: [(*X.T, y) for X, y in (SMALL, table(15, 2), table(40, 2))],
-    mistakes=[adjusts_nothing, adjusts_only_y, adjusts_the_other],
+    mistakes=[
+        adjusts_nothing,
+        adjusts_only_y,
+        adjusts_the_other,
+        subtracts_backwards,
+        swaps_the_first_line,
+        swaps_the_second_line,
+    ],
     hints=[
         "`w, b = np.polyfit(other, x, deg=1)` is the line that predicts `x` from `other`.",
         "Its residuals are `x - (b + w * other)`. Use them as the predictor in a second `polyfit`.",
@@ -109,10 +149,10 @@ COEFFICIENT = Quiz(
     {
         "Yes: its coefficient is thirteen times as large.": "They are in different units. Measure "
         "experience in decades and its coefficient is 1.07, with no change to the model.",
-        "No: experience matters more, because it has more values.": "The number of values is not "
-        "the point. Ask what a realistic difference in each predictor is worth.",
-        "It depends on how much experience you compare it with.": "Membership goes with as much "
-        "pay as 13 or 14 years of experience. A coefficient's size means nothing without its unit.",
+        "Only if both coefficients were fitted to the same workers.": "They were, but their units "
+        "differ. Ask what a realistic difference in each predictor is worth.",
+        "Only if you mean a single year of experience.": "Membership goes with as much pay as 13 "
+        "or 14 years of experience. A coefficient's size means nothing without its unit.",
     },
     right="C",
 )
@@ -203,11 +243,18 @@ def grouped_points() -> list[Case]:
     return [small, (X[:, 0], member, y), (X[:, 0], member, y - 3 * member * X[:, 0])]
 
 
+def adds_the_gap(x: np.ndarray, member: np.ndarray, y: np.ndarray) -> tuple[float, float]:
+    """You added the coefficient of `member`, which lifts the line. It is the *product's*
+    coefficient that tilts it."""
+    _, slope, gap, _ = with_intercept(np.column_stack([x, member, x * member]), y)
+    return slope, slope + gap
+
+
 INTERACTION = Exercise(
     "04/interaction",
     two_slopes,
     cases=grouped_points,
-    mistakes=[reports_the_difference, shares_the_intercept],
+    mistakes=[reports_the_difference, shares_the_intercept, adds_the_gap],
     hints=[
         "You need three columns: `x`, `member` and their product.",
         "Write out the prediction with `member` set to 0, then to 1. What multiplies `x` in each?",
@@ -267,12 +314,18 @@ def firms() -> list[Case]:
     return [(small, small @ [2, 5]), (X * [1e-4, 1, 1e4], y), (X, y)]
 
 
+def leaves_y_scaled(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """These slopes are still in standard deviations of `y`. Multiply by `y.std()`, or leave `y`
+    alone: only the columns need rescaling."""
+    return slopes(X, y) / y.std()
+
+
 COLUMN_SIZES = Exercise(
     "04/column-sizes",
     slopes,
     starter=leaves_the_sizes,
     cases=firms,
-    mistakes=[leaves_the_sizes, stays_scaled, converts_backwards],
+    mistakes=[leaves_the_sizes, stays_scaled, converts_backwards, leaves_y_scaled],
     hints=[
         "Fit to columns of similar size. `X.std(axis=0)` is the standard deviation of each.",
         "A slope per standard deviation, divided by that standard deviation, is a slope per unit.",
@@ -313,11 +366,16 @@ def looks_at_pairs(X: np.ndarray) -> np.ndarray:
     return 1 / (1 - np.max(np.corrcoef(X.T) ** 2 - np.eye(X.shape[1]), axis=0))
 
 
+def takes_the_root(X: np.ndarray) -> np.ndarray:
+    """These are the square roots of the factors. Return `1 / (1 - R²)` itself."""
+    return np.sqrt(inflation(X))
+
+
 INFLATION = Exercise(
     "04/inflation",
     inflation,
     cases=lambda: [(SMALL[0],), (table(8, 3)[0],), (table(50, 5)[0],)],
-    mistakes=[returns_r_squared, squares_it_again, looks_at_pairs],
+    mistakes=[returns_r_squared, squares_it_again, looks_at_pairs, takes_the_root],
     hints=[
         "Loop over the columns. Each in turn plays the part of `y`.",
         "`np.delete(X, j, axis=1)` is `X` without column `j`, and a model's `score` is its R².",
