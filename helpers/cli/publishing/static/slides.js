@@ -25,7 +25,8 @@ function fit(slide) {
 function writeNotes() {
   const next = slides[current + 1]?.querySelector(".body");
   const picture = next?.querySelector("img")?.alt;
-  const coming = (picture ?? next?.textContent ?? "The end.").trim().replace(/\s+/g, " ");
+  const words = next && [...next.children].map((part) => part.textContent).join(" ");
+  const coming = (picture ?? words ?? "The end.").trim().replace(/\s+/g, " ");
   panel.innerHTML = `<p class="label">Slide ${current + 1} of ${slides.length}</p>
     ${slides[current].querySelector(".notes").innerHTML}<p class="label">Next</p><p></p>`;
   panel.lastChild.textContent = coming.length > 140 ? `${coming.slice(0, 140)}…` : coming;
