@@ -26,7 +26,7 @@ def concrete() -> tuple[pd.DataFrame, pd.Series]:
 
 
 def tables() -> list[Case]:
-    """Ten tests of six mixes, some of which share their cement; then everything, shuffled."""
+    """Ten tests of eight mixes, some of which share their cement; then everything, shuffled."""
     table = helpers.load("concrete")
     few = table.loc[[0, 1, 2, 3, 4, 5, 6, 7, 9, 12]]
     return [(few,), (table.sample(frac=1, random_state=0),)]
@@ -85,7 +85,10 @@ def assess_labels(result: Any, table: pd.DataFrame) -> Assessment:
         return False, f"we need one label for each of the {len(table)} rows, in a flat array."
     pairs = pd.DataFrame({"mix": mixes, "label": pd.factorize(labels)[0]}).drop_duplicates()
     if pairs["mix"].duplicated().any():
-        return False, "rows with the same seven ingredients got different labels."
+        return False, (
+            "rows with the same seven ingredients got different labels. A label must not depend "
+            "on the age, the strength or the row's position."
+        )
     if pairs["label"].duplicated().any():
         return False, "rows with different ingredients got the same label."
     return True, f"You found {len(pairs)} mixes in {len(table):,} rows."
@@ -101,12 +104,17 @@ def looks_only_at_cement(table: pd.DataFrame) -> np.ndarray:
     return table.groupby("cement").ngroup().to_numpy()
 
 
+def adds_up_the_ingredients(table: pd.DataFrame) -> np.ndarray:
+    """Different recipes can have the same total weight. Compare the seven amounts themselves."""
+    return table.drop(columns=["age", RESPONSE]).sum(axis=1).to_numpy()
+
+
 LABELS = Exercise(
     "18/label-mixes",
     label_mixes,
     cases=tables,
     assess=assess_labels,
-    mistakes=[counts_age_as_an_ingredient, looks_only_at_cement],
+    mistakes=[counts_age_as_an_ingredient, looks_only_at_cement, adds_up_the_ingredients],
     hints=[
         "Which columns were settled when the concrete was poured? Group the rows by those.",
         "`table.groupby(names).ngroup()` gives each row the number of its group.",
@@ -145,7 +153,7 @@ def assess_split(result: Any, table: pd.DataFrame) -> Assessment:
             "that is also in the training set."
         )
     if len(table) < 100:  # too few mixes to ask for any particular share
-        return (True, "") if len(train) and len(test) else (False, "one of your parts is empty.")
+        return True, ""
     share = len(test) / len(table)
     if not 0.1 <= share <= 0.4:
         return False, f"your test set has {share:.0%} of the rows. It should have 10% to 40%."
@@ -168,9 +176,10 @@ def cuts_off_the_end(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 def split_tables() -> list[Case]:
+    """Ten mixes, enough for one fold of ten to serve as the test set; then everything."""
     table = helpers.load("concrete")
     repeated = table[table.groupby(label_mixes(table))["age"].transform("size") == 2]
-    few = repeated[label_mixes(repeated) < 4].sort_values("age", kind="stable")
+    few = repeated[label_mixes(repeated) < 10].sort_values("age", kind="stable")
     return [(few,), tables()[1]]
 
 
@@ -426,6 +435,11 @@ def assess_predictions(
     mixes = len(set(label_mixes(X_new.assign(compressive_strength=y))))
     score = f"your RMSE on {len(y)} tests of {mixes} unseen mixes is **{rmse:.2f} MPa**."
     reached = [tier for tier, limit in TIERS.items() if rmse < limit]
+    if rmse > 1.2 * y.std():
+        return False, (
+            f"{score} That is worse than guessing the mean. Does `X_new` get the same preparation "
+            "as `X_train`, and are your predictions in MPa and in the order of its rows?"
+        )
     if not reached:
         return False, f"{score} That reaches no tier: bronze is under {TIERS['bronze']}."
     ahead = [f" Under {TIERS[tier]} is {tier}." for tier in TIERS if tier not in reached]

@@ -335,3 +335,13 @@ def test_saving_steps_round_a_folder_and_keeps_the_tables_own_columns(tmp_path):
     saved = saving.save_csv(table, tmp_path / "out.csv")
     assert saved.name == "out_2.csv"
     assert list(pd.read_csv(saved).loc[0, ["low", "new_low"]]) == [-1, 2]
+
+
+def test_the_mean_is_not_said_to_use_any_column(run, plain):
+    assert "from 0 of the columns" in run(plain, MODEL="mean").printed
+
+
+def test_the_examples_cars_score_worse_with_whole_makes_held_out(run):
+    cars = DATA / "automobile.csv"
+    by_make = run(cars, "price", until="best = ", GROUP="make")
+    assert rmse(by_make) > 1.2 * rmse(run(cars, "price", until="best = "))

@@ -3,7 +3,7 @@ import pytest
 from pytest import approx
 from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.linear_model import LinearRegression, Ridge
-from sklearn.model_selection import cross_val_predict, train_test_split
+from sklearn.model_selection import GroupKFold, cross_val_predict, train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import SplineTransformer
 
@@ -30,6 +30,15 @@ class TestCapstone(Lesson):
     def test_the_margin_is_too_tight_for_strong_mixes(self, run):
         assert run["margin"] == approx(8, abs=0.5)
         assert run["coverage"]["strong"] < 0.88 and run["coverage"]["weak"] > 0.92
+
+    def test_keeping_near_twins_together_widens_the_margin(self, run):
+        X, y = run["X"], run["y"]
+        folds = GroupKFold(5, shuffle=True, random_state=0)
+        y_hat = cross_val_predict(run["models"]["trees"], X, y, groups=key.families(), cv=folds)
+        misses = np.abs(y - y_hat)
+        assert 9 < np.quantile(misses, 0.9) < 10
+        assert np.mean(misses <= 8) == approx(0.85, abs=0.02)
+        assert 5.5 < np.sqrt(np.mean(misses**2)) < 6
 
     def test_the_lesson_states_the_tiers_that_the_check_uses(self):
         text = LESSONS["18"].read_text(encoding="utf-8")
@@ -81,6 +90,39 @@ def test_any_split_of_mixes_passes_and_any_split_of_rows_fails(seed):
     assert helpers.check("18/split", by_mix).status == "right"
     leaky = helpers.check("18/split", lambda table: train_test_split(table, random_state=seed))
     assert leaky.status == "wrong" and "leaks mixes" in leaky.message
+
+
+@pytest.mark.parametrize("n_folds", [3, 5, 8])
+def test_one_grouped_fold_passes_as_a_split(n_folds):
+    def first_fold(table):
+        train, test = next(GroupKFold(n_folds).split(table, groups=key.label_mixes(table)))
+        return table.iloc[train], table.iloc[test]
+
+    assert helpers.check("18/split", first_fold).status == "right"
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_lottery_for_each_mix_passes_even_if_it_draws_none_from_the_small_table(seed):
+    def lottery(table):
+        mixes = key.label_mixes(table)
+        held = (np.random.default_rng(seed).random(mixes.max() + 1) < 0.2)[mixes]
+        return table[~held], table[held]
+
+    assert helpers.check("18/split", lottery).status == "right"
+
+
+def test_a_split_with_no_test_rows_fails():
+    verdict = helpers.check("18/split", lambda table: (table, table[:0]))
+    assert verdict.status == "wrong" and "0% of the rows" in verdict.message
+
+
+def test_features_made_for_the_training_rows_alone_are_pointed_out():
+    def forgets(X_train, y_train, X_new):
+        logged = X_train.assign(age=np.log(X_train["age"]))
+        return LinearRegression().fit(logged, y_train).predict(X_new)
+
+    verdict = helpers.check("18/final", forgets)
+    assert verdict.status == "wrong" and "same preparation" in verdict.message
 
 
 def test_labels_may_be_strings():
