@@ -1,3 +1,5 @@
+import tempfile
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -70,8 +72,9 @@ class TestAccuracyAndScale(Lesson):
         for fit in run.comparisons[0].predictions.values():
             assert np.abs(fit - expected).max() < 1e-4 * run["y"].std()
 
-    def test_it_leaves_no_file_behind(self, run):
-        assert not run["path"].parent.exists()
+    def test_its_files_are_in_a_folder_that_goes_when_the_kernel_stops(self, run):
+        assert isinstance(run["folder"], tempfile.TemporaryDirectory)
+        assert {str(run[name].parent) for name in ["path", "copy"]} == {run["folder"].name}
 
     @pytest.mark.parametrize("method", streaming.STREAMING.values())
     def test_the_benchmark_can_run_the_lessons_code_on_many_columns(self, method, tmp_path):

@@ -16,7 +16,8 @@ class TestBeyondPython(Lesson):
     number = "17"
     agreements = []
 
-    def test_the_transformer_passes_scikit_learns_checks(self, run):
+    def test_the_transformer_passes_scikit_learns_checks(self, run, monkeypatch):
+        monkeypatch.setattr("__main__.Powers", run["Powers"], raising=False)  # for pickle
         check_estimator(run["Powers"](), on_skip=None)
 
     def test_the_pipeline_matches_r_before_and_after_saving(self, run):
