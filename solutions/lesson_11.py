@@ -84,6 +84,17 @@ def skips_the_log(days: np.ndarray, cases: np.ndarray) -> float:
     return np.log(2) / np.polyfit(days, cases, 1)[0]
 
 
+def mixes_two_logs(days: np.ndarray, cases: np.ndarray) -> float:
+    """You fitted base-10 logs and divided into a natural one. Use `np.log` for both."""
+    return np.log(2) / np.polyfit(days, np.log10(cases), 1)[0]
+
+
+def divides_by_the_growth(days: np.ndarray, cases: np.ndarray) -> float:
+    """You divided by the daily growth, `exp(w) - 1`. It is the *log* that must rise by `np.log(2)`,
+    and that rises by `w` each day."""
+    return np.log(2) / np.expm1(returns_the_slope(days, cases))
+
+
 DOUBLING_TIME = Exercise(
     "11/doubling-time",
     doubling_time,
@@ -92,7 +103,7 @@ DOUBLING_TIME = Exercise(
         (np.array([0.0, 7, 14, 21]), np.array([30.0, 52, 71, 130])),
         (np.array([2.0, 3, 5, 9]), np.array([5.0, 9, 14, 70])),
     ],
-    mistakes=[returns_the_slope, adds_two, skips_the_log],
+    mistakes=[returns_the_slope, adds_two, skips_the_log, mixes_two_logs, divides_by_the_growth],
     hints=[
         "`np.polyfit(days, np.log(cases), deg=1)` gives the daily rise in the log, then the "
         "intercept.",
@@ -146,12 +157,19 @@ def mixes_the_scales(x: np.ndarray, y: np.ndarray) -> tuple[float, float]:
     return contest(x, y)[0], np.sqrt(np.mean((y - logged) ** 2))
 
 
+def smears_too(x: np.ndarray, y: np.ndarray) -> tuple[float, float]:
+    """The units are right, and you have also applied the smearing correction of the next section.
+    Here, score the plain `np.exp` of the predicted logs."""
+    typical = np.exp(np.polyval(np.polyfit(x, np.log(y), deg=1), x))
+    return contest(x, y)[0], np.sqrt(np.mean((y - typical * np.mean(y / typical)) ** 2))
+
+
 FAIR_CONTEST = Exercise(
     "11/fair-contest",
     contest,
     starter=scores_in_logs,
     cases=lambda: [(np.array([1.0, 2, 3]), np.array([10.0, 30, 40])), stones(10), stones(40)],
-    mistakes=[scores_in_logs, converts_the_score, mixes_the_scales],
+    mistakes=[scores_in_logs, converts_the_score, mixes_the_scales, smears_too],
     hints=["What are the units of `logged`?", "Compare `y` itself with `np.exp(logged)`."],
 )
 
@@ -206,6 +224,12 @@ def skips_the_new_logs(carats: np.ndarray, prices: np.ndarray, new_carats: np.nd
     return stock_value(carats, prices, np.exp(new_carats))
 
 
+def reverses_the_residuals(carats: np.ndarray, prices: np.ndarray, new_carats: np.ndarray) -> float:
+    """The residuals in your factor are the wrong way round. They are observed minus fitted."""
+    factor = np.exp(-misses_in_logs(carats, prices)).mean()
+    return factor * is_not_corrected(carats, prices, new_carats)
+
+
 STOCK_VALUE = Exercise(
     "11/stock-value",
     stock_value,
@@ -214,7 +238,7 @@ STOCK_VALUE = Exercise(
         (*stones(15), np.array([0.5, 0.5, 1.2])),
         (*stones(60), stones(20)[0]),
     ],
-    mistakes=[is_not_corrected, assumes_normal, skips_the_new_logs],
+    mistakes=[is_not_corrected, assumes_normal, skips_the_new_logs, reverses_the_residuals],
     hints=[
         "There are three stages: fit in logs, find the factor from the residuals, and predict.",
         "The factor is `np.mean(np.exp(residuals))`. Multiply it by the sum of the `np.exp` of the "
@@ -273,11 +297,17 @@ def graded_stones() -> list[Case]:
     ]
 
 
+def gathers_the_groups(log_y: np.ndarray, log_fit: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """The numbers are right, but they come out group by group. Put each back in its own row, as in
+    `result[rows] = ...`."""
+    return smear_by_group(log_y, log_fit, groups)[np.argsort(groups, kind="stable")]
+
+
 SMEAR_BY_GROUP = Exercise(
     "11/smear-by-group",
     smear_by_group,
     cases=graded_stones,
-    mistakes=[uses_one_factor, averages_first, inverts_the_ratio],
+    mistakes=[uses_one_factor, averages_first, inverts_the_ratio, gathers_the_groups],
     hints=[
         "Start from `np.exp(log_fit)`, and loop over `np.unique(groups)`.",
         "`rows = groups == name` picks out one group. Multiply its predictions by the mean of "

@@ -194,12 +194,18 @@ def towns() -> list[Case]:
     ]
 
 
+def logs_the_predictor(x: np.ndarray, y: np.ndarray) -> float:
+    """The log of `x` is small enough, but it makes another model, whose slope is an elasticity.
+    Divide `x` by a constant, which you can undo afterwards."""
+    return count_slope(np.log(x), y)
+
+
 LARGE_X = Exercise(
     "12/large-x",
     count_slope,
     starter=overflows,
     cases=towns,
-    mistakes=[overflows, stays_standardised, logs_the_counts],
+    mistakes=[overflows, stays_standardised, logs_the_counts, logs_the_predictor],
     hints=[
         "What did lesson 2 do when the size of `x` upset gradient descent?",
         "Fit to `(x - x.mean()) / x.std()`, then turn the slope back into the units of `x`.",
@@ -253,11 +259,18 @@ def fleets() -> list[Case]:
     return [tuple(map(np.array, small)), (age[:24], km[:24], repairs[:24], age[24:], km[24:])]
 
 
+def weights_the_counts(
+    x: np.ndarray, km: np.ndarray, repairs: np.ndarray, x_new: np.ndarray, km_new: np.ndarray
+) -> float:
+    """The weights are right, but you fitted the counts themselves. Fit the rate, `repairs / km`."""
+    return expected_repairs(x, km, repairs * km, x_new, km_new)
+
+
 EXPOSURE = Exercise(
     "12/exposure",
     expected_repairs,
     cases=fleets,
-    mistakes=[ignores_the_distances, trusts_every_rate_alike, adds_up_rates],
+    mistakes=[ignores_the_distances, trusts_every_rate_alike, adds_up_rates, weights_the_counts],
     hints=[
         "The exposure is `km`. Fit the rate, and weight each row by its exposure.",
         "`predict` then gives repairs per kilometre. How many kilometres will each new bike go?",
@@ -315,6 +328,11 @@ def forgets_the_intercept(y: np.ndarray, y_hat: np.ndarray, p: int) -> float:
     return noise_percent(y, y_hat, p - 1)
 
 
+def gives_a_share(y: np.ndarray, y_hat: np.ndarray, p: int) -> float:
+    """That is the SD as a fraction of the mean. Multiply by 100."""
+    return noise_percent(y, y_hat, p) / 100
+
+
 NOISE_PERCENT = Exercise(
     "12/noise-percent",
     noise_percent,
@@ -327,6 +345,7 @@ NOISE_PERCENT = Exercise(
         stops_at_the_variance,
         divides_by_all_the_rows,
         forgets_the_intercept,
+        gives_a_share,
     ],
     hints=[
         "Divide each residual by what its SD is in proportion to. For Gamma, that is `y_hat`.",
@@ -388,6 +407,13 @@ def uses_the_sd(y: np.ndarray, y_hat: np.ndarray, groups: int) -> float:
     return variance_power(y, y_hat, groups) / 2
 
 
+def uses_the_spread_of_y(y: np.ndarray, y_hat: np.ndarray, groups: int) -> float:
+    """You took the variance of `y` in each part, which includes the trend within that part. Use the
+    mean of `(y - y_hat) ** 2`."""
+    parts = np.argsort(y_hat).reshape(groups, -1)
+    return np.polyfit(np.log(y_hat[parts].mean(axis=1)), np.log(y[parts].var(axis=1)), 1)[0]
+
+
 VARIANCE_POWER = Exercise(
     "12/variance-power",
     variance_power,
@@ -396,7 +422,7 @@ VARIANCE_POWER = Exercise(
         (*amounts(60)[1:], 4),
         (*counts(100)[1:], 5),
     ],
-    mistakes=[does_not_sort, sorts_by_the_response, uses_the_sd],
+    mistakes=[does_not_sort, sorts_by_the_response, uses_the_sd, uses_the_spread_of_y],
     hints=[
         "`np.argsort(y_hat)` gives the row numbers in order. Use it on both arrays.",
         "`.reshape(groups, -1)` puts each part in a row, and `.mean(axis=1)` averages each part.",

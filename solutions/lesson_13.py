@@ -20,9 +20,9 @@ Q_Q = Quiz(
         "forgets their x. Those large misses could lie anywhere along the line.",
         "The noise grows with the fitted value.": "Perhaps, but only the residual plot can show "
         "that. A funnel usually stretches both ends of the Q-Q plot.",
-        "The largest misses above the line are bigger than normal noise would give.": "The "
-        "right-hand end holds the highest residuals, and they are too high: the noise is "
-        "lopsided, as prices and wages often are.",
+        "A few rows lie unusually far above the line.": "The right-hand end holds the highest "
+        "residuals, and they are higher than normal noise would give. The noise is lopsided, as "
+        "prices and wages often are.",
     },
     right="C",
 )
@@ -138,6 +138,20 @@ def keeps_the_row(x: np.ndarray, y: np.ndarray) -> tuple[int, float]:
     return most_influential(x, y)[0], np.polyfit(x, y, 1)[0]
 
 
+def picks_the_biggest_r(x: np.ndarray, y: np.ndarray) -> tuple[int, float]:
+    """That row has the largest standardised residual. Cook's distance also multiplies its square by
+    `h / (1 - h)`."""
+    h = leverages(x.reshape(-1, 1))
+    return drop_largest(misses(x, y) ** 2 / (1 - h), x, y)
+
+
+def keeps_the_sign(x: np.ndarray, y: np.ndarray) -> tuple[int, float]:
+    """You passed over a row that lies *below* the line. Square the residual, so that misses on both
+    sides count."""
+    h = leverages(x.reshape(-1, 1))
+    return drop_largest(misses(x, y) * h / (1 - h) ** 1.5, x, y)
+
+
 MOST_INFLUENTIAL = Exercise(
     "13/most-influential",
     most_influential,
@@ -146,7 +160,13 @@ MOST_INFLUENTIAL = Exercise(
         (np.array([-9.0, -2, -1, 0, 1, 2, 8, 10]), np.array([-9.0, -2, -1, 7, 1, 2, 1, 7])),
         wild_points(25),
     ],
-    mistakes=[picks_the_biggest_miss, picks_the_farthest, keeps_the_row],
+    mistakes=[
+        picks_the_biggest_miss,
+        picks_the_farthest,
+        keeps_the_row,
+        picks_the_biggest_r,
+        keeps_the_sign,
+    ],
     hints=[
         "Work out the residuals and leverages, and from them each row's Cook's distance.",
         "`np.argmax` gives the position of the largest, and `np.delete(x, row)` leaves it out.",
@@ -180,15 +200,21 @@ def inverts_the_weights(x: np.ndarray, means: np.ndarray, sizes: np.ndarray) -> 
     return slope_from_means(x, means, 1 / sizes)
 
 
+def squares_them_again(x: np.ndarray, means: np.ndarray, sizes: np.ndarray) -> float:
+    """That goes the wrong way. `np.polyfit` squares `w` itself, so give it something whose square
+    is `sizes`."""
+    return squares_the_weights(x, means, sizes**2)
+
+
 WEIGHTS = Exercise(
     "13/weights",
     slope_from_means,
     starter=squares_the_weights,
     cases=lambda: [
-        (np.array([1.0, 2, 3]), np.array([2.0, 3, 8]), np.array([9.0, 4, 1])),
-        (*wild_points(8), np.arange(1.0, 9) * 3),
+        (np.array([1.0, 2, 3]), np.array([2.0, 3, 8]), np.array([9, 4, 1])),
+        (*wild_points(8), np.arange(1, 9) * 3),
     ],
-    mistakes=[squares_the_weights, drops_the_weights, inverts_the_weights],
+    mistakes=[squares_the_weights, drops_the_weights, inverts_the_weights, squares_them_again],
     hints=[
         "Does `w` multiply the residual, or the squared residual?",
         "`np.polyfit` minimises the sum of `(w * e) ** 2`. You want the sum of `sizes * e**2`.",

@@ -48,11 +48,31 @@ def counts_only_the_extra(se: float, n: int, target: float) -> int:
     return birds_needed(se, n, target) - n
 
 
+def rounds_to_the_nearest(se: float, n: int, target: float) -> int:
+    """You rounded to the nearest whole number, which can fall just short of the target. `np.ceil`
+    always rounds up."""
+    return round(n * (se / target) ** 2)
+
+
+def always_adds_one(se: float, n: int, target: float) -> int:
+    """That is one too many when a whole number of birds meets the target exactly. `np.ceil` leaves
+    a whole number as it is."""
+    return rounds_down(se, n, target) + 1
+
+
 BIRDS_NEEDED = Exercise(
     "14/birds-needed",
     birds_needed,
-    cases=lambda: [(2.0, 10, 1.0), (1.52, 342, 1.0), (0.9, 25, 0.35), (3.1, 47, 0.7)],
-    mistakes=[forgets_the_square, takes_the_root, rounds_down, counts_only_the_extra],
+    # The first answer is whole. Its n is a square, so that no route to it rounds 100 up to 101.
+    cases=lambda: [(2.0, 25, 1.0), (1.52, 342, 1.0), (0.9, 25, 0.35), (3.1, 47, 0.7)],
+    mistakes=[
+        forgets_the_square,
+        takes_the_root,
+        rounds_down,
+        counts_only_the_extra,
+        rounds_to_the_nearest,
+        always_adds_one,
+    ],
     hints=[
         "Half the standard error takes four times the birds. What would a third of it take?",
         "The improvement is `se / target`. Square it, multiply by `n`, and round up.",
@@ -70,7 +90,7 @@ P_VALUE = Quiz(
         "The slope is not significant, so the predictor makes no difference.": "A slope of 8 fits "
         "these data as well as a slope of 0 does. Failing to find an effect is not finding that "
         "there is none, least of all in a small study.",
-        "The slope may be zero, or it may be large.": "Zero is inside the interval, and so is 11. "
+        "The data are consistent with a slope of 10.": "Zero is inside the interval, and so is 10. "
         "The study is too small to tell them apart. The interval shows that at a glance, and the "
         "p-value hides it.",
     },
@@ -219,6 +239,13 @@ def multiplies_by_1_96(x: np.ndarray, y: np.ndarray, x_0: float, k: int) -> tupl
     return stretched(boat_interval(x, y, x_0, k), 1.96 / stats.t.ppf(0.975, len(x) - 2))
 
 
+def adds_the_sds(x: np.ndarray, y: np.ndarray, x_0: float, k: int) -> tuple[float, float]:
+    """You added the two SDs. Independent doubts partly cancel, so add their squares and then take
+    the root."""
+    h = leverage(x, x_0)
+    return stretched(boat_interval(x, y, x_0, k), (k**-0.5 + h**0.5) / np.sqrt(1 / k + h))
+
+
 BOAT = Exercise(
     "14/boat",
     boat_interval,
@@ -229,6 +256,7 @@ BOAT = Exercise(
         carries_one_bird,
         divides_by_n,
         multiplies_by_1_96,
+        adds_the_sds,
     ],
     hints=[
         "You need the prediction at `x_0`, the noise `s`, the leverage `h` and the multiplier.",

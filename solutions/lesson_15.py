@@ -193,6 +193,13 @@ def clips(X_train: np.ndarray, X_new: np.ndarray) -> np.ndarray:
     return prepare(X_train, X_new).clip(0, 1)
 
 
+def divides_by_the_maximum(X_train: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    """You divided by the training maximum. Divide by the range, which is the maximum minus the
+    minimum."""
+    seen = np.hstack([X_train, X_train**2])
+    return prepare(X_train, X_new) * np.ptp(seen, axis=0) / seen.max(axis=0)
+
+
 PREPARE = Exercise(
     "15/prepare",
     prepare,
@@ -202,7 +209,13 @@ PREPARE = Exercise(
         tables(8, 2),
         tables(30, 5),
     ],
-    mistakes=[scales_by_the_new_rows, pools_old_and_new, scales_before_squaring, clips],
+    mistakes=[
+        scales_by_the_new_rows,
+        pools_old_and_new,
+        scales_before_squaring,
+        clips,
+        divides_by_the_maximum,
+    ],
     hints=[
         "One argument is never used. What did the trained model learn from it, besides weights?",
         "Build the same features from `X_train`, and scale by *their* minimum and range.",
@@ -276,6 +289,11 @@ def keeps_only_that_row(errors_a: np.ndarray, errors_b: np.ndarray) -> np.ndarra
     return errors_a**2 - errors_b**2
 
 
+def counts_in_millions(errors_a: np.ndarray, errors_b: np.ndarray) -> np.ndarray:
+    """These are in millions, which the lesson used only for printing. Do not divide by `1e6`."""
+    return saving_without_each(errors_a, errors_b) / 1e6
+
+
 WITHOUT_EACH = Exercise(
     "15/without-each",
     saving_without_each,
@@ -283,7 +301,13 @@ WITHOUT_EACH = Exercise(
         (np.array([2.0, -2, 3]), np.array([1.0, 0, -5])),
         *(tuple(np.random.default_rng(n).normal(0, 3, (2, n))) for n in [7, 40]),
     ],
-    mistakes=[squares_the_difference, divides_by_n, subtracts_backwards, keeps_only_that_row],
+    mistakes=[
+        squares_the_difference,
+        divides_by_n,
+        subtracts_backwards,
+        keeps_only_that_row,
+        counts_in_millions,
+    ],
     hints=[
         "A difference of two means is the mean of the differences. Start with "
         "`errors_a**2 - errors_b**2`.",

@@ -43,7 +43,7 @@ def digits_at_risk(X: np.ndarray) -> float:
 
 def leaves_the_units_in(X: np.ndarray) -> float:
     """That is the condition number of the table as it came, which changes with its units. Divide
-    each column by its own length first."""
+    each column by its own length first. `np.linalg.norm` needs `axis=0` for that."""
     return np.log10(np.linalg.cond(X))
 
 
@@ -110,6 +110,14 @@ def counts_the_dropped(X: np.ndarray, y: np.ndarray, cutoff: float) -> tuple[np.
     return w, X.shape[1] - kept
 
 
+def divides_by_zero(X: np.ndarray, y: np.ndarray, cutoff: float) -> tuple[np.ndarray, int]:
+    """You set the small singular values to zero and then divided by them. Leave those terms out,
+    with their columns of `U` and their rows of `Vt`."""
+    U, s, Vt = np.linalg.svd(X, full_matrices=False)
+    keep = s >= cutoff * s.max()
+    return Vt.T @ (U.T @ y / (s * keep)), int(keep.sum())
+
+
 CUT_OFF = Exercise(
     "16/cut-off",
     by_svd,
@@ -119,7 +127,7 @@ CUT_OFF = Exercise(
         (*table(20, 3), 1e-9),
         (*table(30, 4), 1e-3),
     ],
-    mistakes=[keeps_everything, cuts_at_a_fixed_size, counts_the_dropped],
+    mistakes=[keeps_everything, cuts_at_a_fixed_size, counts_the_dropped, divides_by_zero],
     hints=[
         "`keep = s >= cutoff * s.max()` marks the terms that stay.",
         "Each singular value has a column of `U` and a row of `Vt`. Use `U[:, keep]`, `s[keep]` "
@@ -254,12 +262,24 @@ def chunked() -> list[Case]:
     return [(tiny, np.array([[3.0], [8]])), (pieces, X[:4, 1:])]
 
 
+def refits_the_model(pieces: list, X_new: np.ndarray) -> np.ndarray:
+    """The scaler is right now, but the model's `fit` still starts afresh on each chunk. Use its
+    `partial_fit`."""
+    from sklearn.linear_model import SGDRegressor
+    from sklearn.preprocessing import StandardScaler
+
+    scaler = StandardScaler().fit(np.vstack([X for X, _ in pieces]))
+    X, y = pieces[-1]
+    model = SGDRegressor(penalty=None, shuffle=False).fit(scaler.transform(X), y)
+    return model.predict(scaler.transform(X_new))
+
+
 ONE_PASS = Exercise(
     "16/one-pass",
     one_pass,
     starter=starts_afresh,
     cases=chunked,
-    mistakes=[starts_afresh, rescales_each_chunk, moves_the_scale],
+    mistakes=[starts_afresh, rescales_each_chunk, moves_the_scale, refits_the_model],
     hints=[
         "Two things start afresh on every chunk: the model and the scaler.",
         "Loop once with `scaler.partial_fit(X)`. Loop again with `model.partial_fit`, on "
@@ -325,11 +345,23 @@ def workers() -> list[Case]:
     ]
 
 
+def keeps_the_corners_sign(triangles: list[np.ndarray], n: int) -> tuple[np.ndarray, float]:
+    """The last corner of `R` does hold the root of the sum of squared residuals, but QR may give it
+    either sign. Take its `abs`."""
+    _, R = np.linalg.qr(np.vstack(triangles))
+    return combine(triangles, n)[0], R[-1, -1] / np.sqrt(n)
+
+
 COMBINE = Exercise(
     "16/combine",
     combine,
     cases=workers,
-    mistakes=[averages_over_the_stack, adds_the_triangles, forgets_the_root],
+    mistakes=[
+        averages_over_the_stack,
+        adds_the_triangles,
+        forgets_the_root,
+        keeps_the_corners_sign,
+    ],
     hints=[
         "Treat the rows of the triangles as if they were data. `np.vstack` joins them.",
         "The stack's last column is the response and the rest are the design matrix. Add no "

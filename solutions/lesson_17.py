@@ -134,6 +134,11 @@ def forgets_the_rows(Z: np.ndarray, y: np.ndarray, l2: float) -> np.ndarray:
     return mlnet_ridge(Z, y, l2 / len(y))
 
 
+def assumes_ten_rows(Z: np.ndarray, y: np.ndarray, l2: float) -> np.ndarray:
+    """That is right for the ladder's ten rows alone. Use `len(y)` for the number of rows."""
+    return mlnet_ridge(Z, y, 10 * l2 / len(y))
+
+
 PENALTY = Exercise(
     "17/penalty",
     mlnet_ridge,
@@ -141,7 +146,7 @@ PENALTY = Exercise(
         (np.array([[-1.0], [0], [1]]), np.array([1.0, 2, 6]), 2.0),
         (*table(30, 3), 0.5),
     ],
-    mistakes=[copies_the_number, forgets_the_half, forgets_the_rows],
+    mistakes=[copies_the_number, forgets_the_half, forgets_the_rows, assumes_ten_rows],
     hints=[
         "`Ridge` minimises the sum of squared errors plus `alpha` times the sum of `w**2`.",
         "Multiply ML.NET's loss by the number of rows, and read off `alpha`.",
@@ -187,11 +192,16 @@ def shares() -> list[Case]:
     ]
 
 
+def squares_the_sum(Z: np.ndarray, y: np.ndarray, a: np.ndarray, alpha: float) -> float:
+    """You added the violations and then squared, which lets them cancel. Square each one first."""
+    return np.sum(y - Z @ (Z.T @ a) - alpha * a) ** 2
+
+
 DUALITY_GAP = Exercise(
     "17/duality-gap",
     duality_gap,
     cases=shares,
-    mistakes=[sums_the_residuals, reverses_the_residuals, averages_the_violations],
+    mistakes=[sums_the_residuals, reverses_the_residuals, averages_the_violations, squares_the_sum],
     hints=[
         "The weights are the rows of `Z`, each multiplied by its share and added up: `Z.T @ a`.",
         "The residuals are `y - Z @ w`. Subtract `alpha * a`, square, and sum.",
@@ -309,6 +319,14 @@ def starts_from_the_mean(
     return y.mean() + boost(X, y - y.mean(), X_new, trees, rate)
 
 
+def scales_only_the_answer(
+    X: np.ndarray, y: np.ndarray, X_new: np.ndarray, trees: int, rate: float
+) -> np.ndarray:
+    """Only your predictions for `X_new` are multiplied by `rate`. The total for the training rows
+    needs it too, since the next residuals come from there."""
+    return rate * boost(X, y, X_new, trees, 1)
+
+
 BOOST = Exercise(
     "17/boost",
     boost,
@@ -316,7 +334,7 @@ BOOST = Exercise(
         (np.array([[1.0], [2], [3]]), np.array([2.0, 4, 12]), np.array([[1.0], [5]]), 2, 0.5),
         (*table(30, 1), table(5, 1)[0], 10, 0.2),
     ],
-    mistakes=[refits_the_response, ignores_the_rate, starts_from_the_mean],
+    mistakes=[refits_the_response, ignores_the_rate, starts_from_the_mean, scales_only_the_answer],
     hints=[
         "Keep two arrays that start at zero: the predictions so far for `X`, and for `X_new`.",
         "In each round, fit a tree to `y` minus the first array. Add `rate` times its predictions "
