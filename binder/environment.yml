@@ -6,6 +6,7 @@ channels:
   - nodefaults
 dependencies:
   - python=3.12
+  - beautifulsoup4
   - dask-core
   - editables
   - hatchling
@@ -26,6 +27,7 @@ dependencies:
   - pip
   - pytest
   - pytest-xdist
+  - python-calamine
   - pytorch-cpu=2.13.0
   - scikit-learn=1.9
   - scipy=1.18

@@ -58,7 +58,7 @@ def side_by_side(
         The names of ``x`` and ``y``, with their units.
     objectives
         For a loss with corners (lasso, quantiles), the value that each framework reached, as
-        ``{"sklearn": 1.5, ...}``. Different fits can tie on such a loss, so they then agree when
+        ``{"sklearn": 1.5, ...}``. Descent settles slowly at a corner, so they then agree when
         these values are within 0.1%.
     **predictions
         Any two or three of ``sklearn``, ``keras`` and ``torch``: one prediction for each row of
@@ -118,7 +118,8 @@ def _table(y: np.ndarray, comparison: Comparison) -> str:
         mse, gap = np.mean((y - fit) ** 2), comparison.gaps[name]
         size = f"under {comparison.limit}" if gap <= comparison.limit else f"{gap:.2g}"
         cells = [FRAMEWORKS[name][0], f"{mse**0.5:,.{decimals}f}", f"{1 - mse / y.var():z.3f}"]
-        rows.append(f"| {' | '.join(cells)} | {f'{size} {comparison.unit}' if index else ''} |")
+        cells.append(f"{size} {comparison.unit}".replace(" %", "%") if index else "")
+        rows.append(f"| {' | '.join(cells)} |")
     return "\n".join(rows)
 
 

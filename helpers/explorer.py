@@ -110,9 +110,8 @@ def _control(name: str, choices: Any, start: Any) -> widgets.ValueWidget:
     if start is not inspect.Parameter.empty:
         options["value"] = start
     if isinstance(choices, bool):
-        return widgets.Checkbox(
-            **{"value": choices, **options}, indent=False, layout={"width": "auto"}
-        )
+        layout = {"width": "auto", "margin": "2px 24px 2px 2px"}
+        return widgets.Checkbox(**{"value": choices, **options}, indent=False, layout=layout)
     options["style"] = {"description_width": "initial"}
     if isinstance(choices, tuple) and len(choices) == 3:
         low, high, step = choices
@@ -125,7 +124,7 @@ def _control(name: str, choices: Any, start: Any) -> widgets.ValueWidget:
         raise TypeError(f"Give {name} as (low, high, step), a list of choices, True or False.")
     if isinstance(choices[0], str):
         options["style"]["button_width"] = "auto"
-        return widgets.ToggleButtons(options=choices, **options)
+        return widgets.ToggleButtons(options=choices, layout={"width": "100%"}, **options)
     return widgets.SelectionSlider(options=list(choices), layout={"width": "350px"}, **options)
 
 

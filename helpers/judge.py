@@ -18,13 +18,18 @@ from helpers.values import describe, fault, not_finite, unchanged
 Status = Literal["todo", "wrong", "right"]
 
 NOT_YET = "✗ **Not yet.**"
+# The first pattern that matches "ErrorName: its message" chooses the advice.
 ADVICE = {
-    NameError: "Python does not know that name. Check its spelling, import it in this cell, or "
-    "use one of the function's own arguments.",
-    IndexError: "A position lies outside the array. Positions start at 0; print `.shape` to see.",
-    KeyError: "There is no column or key of that name. Check its spelling.",
-    AttributeError: "That object has no such attribute. Check the spelling, and print `type(...)`.",
-    ZeroDivisionError: "Work out which value in that line is zero for this input.",
+    r"^NameError": "Python does not know that name. Check its spelling, import it in this cell, "
+    "or use one of the function's own arguments.",
+    r"bitwise_xor|for \^": "In Python a power is written `**`, not `^`.",
+    r"^TypeError.*method'": "A method is missing its brackets: write `x.mean()`, not `x.mean`.",
+    r"Expected 2D|2-dimensional container": "Make it a column, with `.reshape(-1, 1)`.",
+    r"^IndexError": "A position lies outside the array. Positions start at 0; print its `.shape`.",
+    r"^KeyError": "There is no column or key of that name. Check its spelling.",
+    r"^AttributeError": "It has no such attribute. Check the spelling, and print its `type(...)`.",
+    r"^ZeroDivisionError": "Work out which value in that line is zero for this input.",
+    r"": "Call your function on this input in a new cell, and print what that line uses.",
 }
 
 
@@ -123,12 +128,12 @@ def _warning(results: Sequence[Attempt]) -> list[str]:
 def _misbehaviour(exercise: Exercise, answer: Function, case: Case, result: Attempt) -> list[str]:
     """What to say about an error, a missing return or a changed input: nothing, if all is well."""
     if error := result.error:
-        advice = "Call your function on this input in a new cell, and print what that line uses."
+        complaint = f"{type(error).__name__}: {str(error)[:400]}"
         return [
             "your function stopped with an error:",
             *attempts.line_of_error(answer, error),
-            Verbatim(f"{type(error).__name__}: {str(error)[:400]}"),
-            ADVICE.get(type(error), advice),
+            Verbatim(complaint),
+            next(advice for sign, advice in ADVICE.items() if re.search(sign, complaint)),
         ]
     if result.value is None:
         return [

@@ -59,6 +59,8 @@ def fault(got: Any, expected: Any, tolerance: float) -> str | None:
             return f"Return a dictionary with the keys {', '.join(f'`{k!r}`' for k in expected)}."
         return fault(tuple(got[key] for key in expected), tuple(expected.values()), tolerance)
     if isinstance(expected, tuple):
+        if getattr(got, "shape", None) == (1, len(expected)):  # one row of a library's table
+            got = np.asarray(got)[0]
         if _length(got) != len(expected):
             return f"Return {len(expected)} things, separated by commas, in the order asked for."
         faults = (fault(g, e, tolerance) for g, e in zip(got, expected, strict=True))
@@ -66,7 +68,7 @@ def fault(got: Any, expected: Any, tolerance: float) -> str | None:
     if isinstance(expected, str):
         return None if isinstance(got, str) and got == expected else ""
     if isinstance(expected, list) and all(isinstance(item, str) for item in expected):
-        if _length(got) is None:
+        if _length(got) is None or getattr(got, "ndim", 1) != 1:
             return "Return a list of names."
         return None if [str(item) for item in got] == expected else ""
     try:
@@ -82,8 +84,8 @@ def _length(value: Any) -> int | None:
 
 
 def _numeric_fault(got: np.ndarray, expected: np.ndarray, tolerance: float) -> str | None:
-    if expected.ndim == 0 and got.size == 1:
-        got = got.reshape(())
+    if got.size == expected.size == 1 and 0 in (got.ndim, expected.ndim):
+        got = got.reshape(expected.shape)
     if got.shape != expected.shape:
         return _shape_fault(got.shape, expected.shape)
     # An entry that should be zero is judged against its neighbours, as rounding error is.

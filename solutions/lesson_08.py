@@ -258,8 +258,8 @@ DROPPED = Quiz(
     "08/dropped",
     "The lasso gives a car's length a coefficient of zero. What follows?",
     {
-        "Length added too little to the columns that were kept.": "Weight and "
-        "width already say much of what length would. With other cars or a weaker penalty it may "
+        "Length added too little to the columns that were kept.": "Weight and engine "
+        "size already say much of what length would. With other cars or a weaker penalty it may "
         "come back.",
         "Long cars cost no more than short ones, on average.": "Long cars cost much more. Other "
         "columns that go with length are carrying that pattern.",

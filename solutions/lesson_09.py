@@ -325,7 +325,7 @@ BEST_KNOT = Exercise(
 
 NOTES = Notes(
     cut="Skip the natural spline's code and exercises 2 and 5. Show the knots figure without "
-    "explaining the leave-one-out shortcut.",
+    "explaining the leave-one-out short cut.",
     explorers=[
         "Hold a contest for the lowest RMSE at degree 3, then at degree 1. Ask why the winning "
         "score is too good to be true.",

@@ -358,14 +358,14 @@ BUILT_IN_LOSS = Quiz(
     "12/built-in-loss",
     'You switch our Keras model to the built-in `loss="poisson"`. What else must change?',
     {
-        'The layer needs `activation="exponential"`.': "Keras's loss takes the predicted mean, so "
-        "the model must undo the link itself. `predict` then returns means, and the later "
+        'The layer needs `activation="exponential"`.': "Keras's loss expects the predicted mean, "
+        "so the model must undo the link itself. `predict` then returns means, and the later "
         "`np.exp` has to go.",
         "The response must be replaced by its log.": "A GLM never logs the response. That would "
         "fail at a count of 0, and bring back lesson 11's bias.",
         "Nothing, because the built-in loss has the same formula.": "The formula is the same, but "
         "our neuron gives the log of the mean and Keras would read it as the mean. It is PyTorch's "
-        "loss that takes the log.",
+        "loss that expects the log of the mean.",
     },
     right="A",
 )

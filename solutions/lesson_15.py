@@ -397,7 +397,7 @@ STRANGENESS = Exercise(
     ],
     hints=[
         "Add a column of ones to both tables. The inverse comes from the training table alone.",
-        "For one flat row `d`, the leverage is `d @ inverse @ d`. Work it out for every training "
+        "For one flat row `x`, the leverage is `x @ inverse @ x`. Work it out for every training "
         "row and for every new row.",
     ],
 )

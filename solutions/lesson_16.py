@@ -35,7 +35,7 @@ DIGITS = Quiz(
 def digits_at_risk(X: np.ndarray) -> float:
     """With every column of length 1, what is left of the condition number comes from overlap
     between the columns. `np.linalg.cond` gives the same ratio in one call. Filip scores nearly 10,
-    which is why QR keeps only about 7 of its digits."""
+    which is why QR keeps only about half of its 16 digits."""
     scaled = X / np.linalg.norm(X, axis=0)
     singular_values = np.linalg.svd(scaled, compute_uv=False)
     return np.log10(singular_values.max() / singular_values.min())

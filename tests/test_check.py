@@ -57,7 +57,14 @@ def test_a_pair_may_be_an_array_or_hold_arrays_of_one():
         return np.polyfit(x, y.mean() + y.std() * (b_z + w_z * (x - x.mean()) / x.std()), 1)
 
     assert helpers.check("02/original-units", exact).status == "right"
+    assert helpers.check("02/original-units", lambda *a: exact(*a)[None]).status == "right"
     assert helpers.check("02/original-units", lambda *a: np.split(exact(*a), 2)).status == "right"
+
+
+def test_a_table_is_not_taken_for_its_names():
+    table = pd.DataFrame({"a": [1], "b": [2]})
+    assert fault(table.columns, ["a", "b"], 1e-4) is None
+    assert fault(table, ["a", "b"], 1e-4) == "Return a list of names."
 
 
 def test_a_library_function_is_an_answer_too():
@@ -82,6 +89,8 @@ def test_a_mistake_is_not_named_on_one_coincidence():
     [
         (["m = mean(x)", "return x - m"], "NameError", "line 2:  m = mean(x)"),
         (["m = x.mean()", "return np.reshape(x, 7)"], "ValueError", "line 3:  return np.reshape"),
+        (["return x ^ 2"], "`**`", "line 2:  return x ^ 2"),
+        (["return x - x.mean"], "missing its brackets", "line 2:  return x - x.mean"),
         (["raise SystemExit"], "SystemExit", "line 2:  raise SystemExit"),
         (["m = x.mean()", "print(x - m)"], "returned nothing", "line 3:  print(x - m)"),
         (["m = x.mean()", "x -= m", "return x"], "changed the `x`", "line 3:  x -= m"),

@@ -25,4 +25,6 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
       - name: Make room for PyTorch's default build
         run: sudo rm -rf /usr/local/lib/android /usr/share/dotnet
+      - name: Let bubblewrap make user namespaces
+        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: bash .ci/run
