@@ -29,7 +29,7 @@ def requirements() -> "list[str]":
 def fingerprint() -> str:
     """Changes when the requirements do, or when the course's folder is moved."""
     files = [(ROOT / name).read_bytes() for name in ("pyproject.toml", "constraints.txt")]
-    return hashlib.sha256(ascii([ROOT, requirements(), files]).encode()).hexdigest()
+    return hashlib.sha256(repr([os.fsencode(ROOT), requirements(), files]).encode()).hexdigest()
 
 
 def install() -> None:
@@ -49,12 +49,17 @@ def install() -> None:
             "The installation stopped; pip's message above says why. Check your connection and "
             "free disk space, then run the same command again."
         )
+    # pip links to the course by its full path, which Python 3.11 reads in the locale's encoding.
+    # An accent in it would break the link, and a relative path has none.
+    for link in VENV.rglob("site-packages/*regression_course*.pth"):
+        link.write_text(os.path.relpath(ROOT, link.parent))
     STAMP.write_text(fingerprint())
 
 
 def main(arguments: "list[str]") -> int:
     if sys.version_info < (3, 11):  # noqa: UP036 - this file is run by whatever Python is at hand
         sys.exit(f"The course needs Python 3.11 or newer, and this is {sys.version.split()[0]}.")
+    os.environ["PYTHONUTF8"] = "1"  # or PyTorch cannot be imported from a path with an accent
     try:
         install()
     except KeyboardInterrupt:

@@ -18,8 +18,8 @@ from nbformat.v4 import new_code_cell, new_notebook
 from helpers.cli import notebooks
 from tests.browser import Lab, jupyterlab
 
-PRESSES = 20
-WARM_UP = 4
+PRESSES = 16
+WARM_UP = 2
 
 RIVAL = """
 # rival {number}

@@ -37,9 +37,10 @@ def test_start_py_recovers_from_being_killed_and_then_needs_no_index(home):
         assert first.poll() is None
         run("bash", "-c", f"kill -KILL -- -{first.pid}")
 
-    assert "Installing" in run(sys.executable, clone / "start.py", "--no-launch")
+    assert "Installing" in run(sys.executable, clone / "start.py", "--no-launch", **NOT_UTF8)
     lesson = f"notebooks/{LESSONS['01'].name}"
-    report = run(sys.executable, clone / "start.py", "test", "-q", lesson, PIP_NO_INDEX="1")
+    command = [sys.executable, clone / "start.py", "test", "-q", lesson]
+    report = run(*command, PIP_NO_INDEX="1", **NOT_UTF8)
     assert "Installing" not in report and " passed" in report
 
 

@@ -1,16 +1,15 @@
 """The ``regression-course`` command. Each subcommand is a module with `configure` and `run`."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
-from importlib import import_module
-from importlib.util import find_spec
 
-from helpers.cli import start
+from helpers.cli import grade, guide, links, refresh, site, slides, solutions, start
 from helpers.cli.errors import UserError
 
-NAMES = ["start", "solutions", "grade", "slides", "site", "guide", "links", "refresh"]
-COMMANDS = {n: import_module(f"helpers.cli.{n}") for n in NAMES if find_spec(f"helpers.cli.{n}")}
+MODULES = [start, solutions, grade, slides, site, guide, links, refresh]
+COMMANDS = {module.__name__.rpartition(".")[2]: module for module in MODULES}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -22,6 +21,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         module.configure(subparsers.add_parser(name, help=summary, description=summary))
     ours, for_jupyter = start.split(list(sys.argv[1:] if arguments is None else arguments))
     options = parser.parse_args(ours, argparse.Namespace(for_jupyter=for_jupyter))
+    # For the kernels that we start: without it, PyTorch cannot load from a path with an accent.
+    os.environ["PYTHONUTF8"] = "1"
     try:
         return COMMANDS[options.command].run(options)
     except (UserError, OSError) as error:
