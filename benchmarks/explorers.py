@@ -26,7 +26,7 @@ RIVAL = """
 import inspect, ipywidgets
 from helpers.explorer import _control
 
-def rival(variables=before[{number}]):
+def rival(variables=_before[{number}]):
     exec({everything!r}, variables)
     plt.close("all")
     drawing = compile({drawing!r}, "drawing", "exec")
@@ -53,7 +53,7 @@ STOPWATCH = """cell => { window.lap = new Promise(resolve => {
 
 def contest(lesson: Path, path: Path) -> int:
     """Write a notebook with each of a lesson's explorers and its rival. Returns how many."""
-    quiet = ["before = []"]
+    quiet = ["_before = []"]
     shown: list[str] = []
     for cell in notebooks.code_cells(notebooks.read(lesson)):
         if "helpers.explore(" in cell.source:
@@ -68,8 +68,8 @@ def contest(lesson: Path, path: Path) -> int:
                 drawing="\n".join(lines[first:]),
                 ranges=f"dict({', '.join(map(ast.unparse, call.value.keywords))})",
             )
-            shown += [f"# ours {number}\nexec({cell.source!r}, dict(before[{number}]))", rival]
-            quiet.append("before.append(dict(globals()))")
+            shown += [f"# ours {number}\nexec({cell.source!r}, dict(_before[{number}]))", rival]
+            quiet.append("_before.append(dict(globals()))")
         quiet.append(cell.source)
     sources = ["%%capture\n" + "\n".join(quiet), *shown]
     notebooks.write(

@@ -34,7 +34,7 @@ class Explorer(AlreadyShown):
         }
         self.caption = ""
         # One Image whose bytes are replaced is never cleared, so it cannot flicker.
-        self.image = widgets.Image(value=self._draw(), format="jpeg")
+        self.image = widgets.Image(value=self._draw(), format="url")
         self.image.layout = widgets.Layout(max_width="100%", align_self="flex-start")
         self.error = widgets.HTML(layout={"display": "none"})
         for control in self.controls.values():
@@ -48,7 +48,8 @@ class Explorer(AlreadyShown):
         caption = self.update(**{name: control.value for name, control in self.controls.items()})
         self.caption = caption if isinstance(caption, str) else ""
         self.picture = self.frames.draw(self.caption)
-        return encode(self.picture, "jpeg")
+        # Browsers show a data URL sooner than bytes, which they pass through another process.
+        return b"data:image/jpeg;base64," + b64encode(encode(self.picture, "jpeg"))
 
     def _redraw(self, _change: object) -> None:
         try:
