@@ -3,7 +3,7 @@
 python -m benchmarks.explorers [LESSON NUMBER ...]
 
 The rival is made from the explorer's own cell: on every move it reruns the lines from
-``plt.subplots`` on, calls the same ``update`` and shows the figure. Work above that line is
+the making of ``fig`` on, calls the same ``update`` and shows the figure. Work above that line is
 done once for both.
 """
 
@@ -60,7 +60,7 @@ def contest(lesson: Path, path: Path) -> int:
             *body, call = ast.parse(cell.source).body
             assert isinstance(call, ast.Expr) and isinstance(call.value, ast.Call)
             lines = [ast.unparse(statement) for statement in body]
-            first = next(i for i, line in enumerate(lines) if "plt.subplots(" in line)
+            first = next(i for i, line in enumerate(lines) if line.startswith("fig,"))
             number = len(shown) // 2
             rival = RIVAL.format(
                 number=number,

@@ -18,7 +18,7 @@ from nbformat.v4 import new_code_cell
 
 from helpers.cli import notebooks
 
-REPEATS = 3
+REPEATS = 2
 IMPORTS = [new_code_cell("import sklearn.linear_model\nimport keras\nimport torch")]
 
 

@@ -19,7 +19,7 @@ from tests.browser import jupyterlab, new_page
 from tests.hub import jupyterhub
 
 NAMES = {path.name[:2]: path.name for path in notebooks.lesson_paths()}
-LARGEST = ["11", "12", "16"]
+LARGEST = ["08", "11", "16"]
 
 
 def memory(pid: int) -> tuple[float, float]:
