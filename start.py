@@ -9,7 +9,6 @@ import os
 import signal
 import subprocess
 import sys
-import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
@@ -40,7 +39,7 @@ def install() -> None:
     print("Installing the course in .venv. This takes a few minutes, once.", flush=True)
     if stamp == UNFINISHED or not PYTHON.exists():
         # pip takes a half-written package for a whole one, so begin again.
-        venv.create(VENV, clear=True, symlinks=os.name != "nt")
+        subprocess.run([sys.executable, "-m", "venv", "--clear", "--without-pip", VENV], check=True)
     STAMP.write_text(UNFINISHED)
     if subprocess.call([PYTHON, "-m", "ensurepip"], stdout=subprocess.DEVNULL):
         sys.exit("This Python comes without pip. On Debian or Ubuntu, install python3-venv.")

@@ -51,6 +51,12 @@ STOPWATCH = """cell => { window.lap = new Promise(resolve => {
 }) }"""
 
 
+DRAG_CLOCK = """cell => {
+    document.addEventListener('mousemove', () => window.moved = performance.now(), true);
+    cell.addEventListener('load', () => window.loaded = performance.now(), true);
+}"""
+
+
 def contest(lesson: Path, path: Path) -> int:
     """Write a notebook with each of a lesson's explorers and its rival. Returns how many."""
     quiet = ["_before = []"]
@@ -97,6 +103,22 @@ def latency(lab: Lab, label: str) -> float:
     return median(laps[WARM_UP:])
 
 
+def drag_lag(lab: Lab, label: str) -> float:
+    """Milliseconds from the last move of a fast drag along the first slider to the last picture."""
+    cell = lab.cell(label)
+    track = cell.locator(".noUi-base").first.bounding_box()
+    assert track
+    cell.locator(".noUi-handle").first.hover()
+    cell.evaluate(DRAG_CLOCK)
+    lab.page.mouse.down()
+    for share in [0.95, 0.05, 0.9]:
+        lab.page.mouse.move(track["x"] + share * track["width"], track["y"], steps=40)
+    lab.page.wait_for_timeout(3000)
+    lag = lab.page.evaluate("window.loaded - window.moved")
+    lab.page.mouse.up()
+    return lag
+
+
 def main(numbers: list[str]) -> None:
     print("| Lesson | Explorer | `explore` (ms) | `interact` (ms) | Ratio |\n|:-|-:|-:|-:|-:|")
     with tempfile.TemporaryDirectory() as name, jupyterlab(Path(name)) as lab:
@@ -112,6 +134,9 @@ def main(numbers: list[str]) -> None:
                     f"{lesson.name[:2]} | {n + 1} | {ours:.0f} | {theirs:.0f} | {theirs / ours:.1f}"
                 )
                 print(f"| {row} |", flush=True)
+            if lesson.name.startswith("01"):
+                lags = drag_lag(lab, "# ours 0"), drag_lag(lab, "# rival 0")
+                print("| 01 | 1, after a fast drag | {:.0f} | {:.0f} | |".format(*lags))
             lab.command("docmanager:save")
             lab.command("kernelmenu:shutdown")
 

@@ -32,7 +32,8 @@ def test_a_lesson_survives_an_interrupted_fit_and_a_restart(tmp_path):
 
     try:
         run(sources[:long_fit])
-        client.execute(sources[long_fit].replace("epochs=1000", "epochs=10**6"))
+        endless = sources[long_fit].replace("epochs=1000", "epochs=10**6")
+        client.execute(endless, stop_on_error=False)  # or the next request may be dropped too
         time.sleep(2)
         manager.interrupt_kernel()
         assert client.get_shell_msg(timeout=60)["content"]["ename"] == "KeyboardInterrupt"
