@@ -96,6 +96,11 @@ def entries(lesson: str, kind: type[Entry]) -> list[Entry]:
     return [entry for entry in _definitions(lesson) if isinstance(entry, kind)]
 
 
+def notes(lesson: str) -> Notes | None:
+    """A lesson's teaching notes, if it has a key that holds some."""
+    return next(iter(entries(lesson, Notes)), None) if lesson in lessons() else None
+
+
 class UnknownId(LookupError):
     """Raised with a card that tells the learner which id they may have meant."""
 

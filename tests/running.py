@@ -7,7 +7,6 @@ import sys
 import tempfile
 from dataclasses import dataclass, field
 from itertools import count
-from pathlib import Path
 from types import ModuleType
 from unittest.mock import patch
 
@@ -16,8 +15,8 @@ import pytest
 
 import helpers
 from helpers.cli import notebooks
+from tests.environments import ROOT
 
-ROOT = Path(__file__).resolve().parent.parent
 LESSONS = {path.name[:2]: path for path in notebooks.lesson_paths()}
 R = json.loads((ROOT / "tests/reference/r_values.json").read_text(encoding="utf-8"))
 
@@ -33,17 +32,13 @@ def run_cell(source, variables):
 
 @dataclass
 class Run:
-    variables: dict = field(default_factory=lambda: {"__name__": "__main__"})
+    variables: dict
     explorers: list = field(default_factory=list)
     comparisons: list = field(default_factory=list)
     history: list = field(default_factory=list)
 
     def __getitem__(self, name):
         return self.variables[name]
-
-    def after(self, text):
-        """The variables as they were just after the first cell that holds some text."""
-        return next(variables for source, variables in self.history if text in source)
 
 
 def _recording(function, results):

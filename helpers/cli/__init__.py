@@ -8,8 +8,16 @@ from collections.abc import Sequence
 from helpers.cli import grade, guide, links, refresh, site, slides, solutions, start
 from helpers.cli.errors import UserError
 
-MODULES = [start, solutions, grade, slides, site, guide, links, refresh]
-COMMANDS = {module.__name__.rpartition(".")[2]: module for module in MODULES}
+COMMANDS = {
+    "start": start,
+    "solutions": solutions,
+    "grade": grade,
+    "slides": slides,
+    "site": site,
+    "guide": guide,
+    "links": links,
+    "refresh": refresh,
+}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -38,7 +38,7 @@ def _lesson(path: Path) -> str:
     text = "\n\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
     title = text.partition("\n")[0].removeprefix("# ")
     objectives = re.findall(r"you can\n\n((?:- .*\n)+)", text)
-    notes = key.entries(path.name[:2], key.Notes) if path.name[:2] in key.lessons() else []
+    notes = key.notes(path.name[:2])
     if not objectives or not notes:
         raise UserError(f'{path.name} needs a list after "you can", and NOTES in its solutions.')
 
@@ -53,12 +53,12 @@ def _lesson(path: Path) -> str:
         f"## [{title}](../notebooks/{path.name})",
         f"Learners will be able to\n\n{objectives[0].strip()}",
         "\n".join(rows),
-        f"**When late.** {notes[0].cut}",
+        f"**When late.** {notes.cut}",
     ]
     lists = {
-        "Explorers, in order": notes[0].explorers,
-        "Misconceptions to listen for": notes[0].misconceptions,
-        "To discuss": notes[0].discussion,
+        "Explorers, in order": notes.explorers,
+        "Misconceptions to listen for": notes.misconceptions,
+        "To discuss": notes.discussion,
     }
     for heading, items in lists.items():
         parts += [f"**{heading}**", "\n".join(f"- {item}" for item in items)] if items else []

@@ -1,5 +1,6 @@
 """Reading and writing the course's notebooks."""
 
+import re
 from pathlib import Path
 
 import nbformat
@@ -7,6 +8,7 @@ from nbformat import NotebookNode
 
 from helpers.paths import NOTEBOOKS
 
+CHECK = re.compile(r"""helpers\.check\(\s*["']([^"']+)""")  # captures the exercise's id
 METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},

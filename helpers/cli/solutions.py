@@ -2,7 +2,6 @@
 
 import argparse
 import ast
-import re
 from pathlib import Path
 
 from nbformat import NotebookNode
@@ -25,7 +24,7 @@ def run(options: argparse.Namespace) -> int:
 def solve(notebook: NotebookNode) -> NotebookNode:
     """Replace each stub with its solution, and put the reasoning after it."""
     for cell in notebooks.code_cells(notebook, "exercise"):
-        (id,) = re.findall(r'helpers\.check\(\s*"([^"]+)"', cell.source)
+        (id,) = notebooks.CHECK.findall(cell.source)
         solution = key.find(id, key.Exercise).solution
         (stub,) = [
             node

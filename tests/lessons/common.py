@@ -3,7 +3,12 @@
 import ipywidgets as widgets
 import pytest
 
+from helpers import key
 from tests.running import run_lesson
+
+
+def solution(id):
+    return key.find(id, key.Exercise).solution
 
 
 def ends(control):

@@ -2,16 +2,11 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from helpers import key
-from tests.lessons.common import Lesson, move
+from tests.lessons.common import Lesson, move, solution
 from tests.running import R
 
 PENGUINS = R["penguins: body_mass_g ~ flipper_length_mm"]
 ENGEL = R["engel: foodexp ~ income"]
-
-
-def solution(name):
-    return key.find(f"14/{name}", key.Exercise).solution
 
 
 class TestUncertainty(Lesson):
@@ -39,7 +34,7 @@ class TestUncertainty(Lesson):
 
     def test_a_boat_runs_from_rs_prediction_interval_to_its_confidence_interval(self, run):
         for k, kind in [(1, "prediction"), (10**12, "confidence")]:
-            ends = solution("boat")(run["x"], run["y"], 200, k)
+            ends = solution("14/boat")(run["x"], run["y"], 200, k)
             assert ends == approx(PENGUINS[f"{kind}_95_at_200"], rel=1e-8)
 
     def test_the_formulas_keep_their_promise_in_the_invented_world(self, run):
@@ -97,14 +92,16 @@ class TestUncertainty(Lesson):
         boats, crossings, conformals = [], [], []
         for repeat in range(1000):
             y = 20 + 2 * x + rng.normal(size=40)
-            low, high = solution("boat")(x, y, 9, 5)
+            low, high = solution("14/boat")(x, y, 9, 5)
             boats.append(low <= 38 + rng.normal(size=5).mean() <= high)
             predicted = rng.uniform(10, 100, 20)
             seen = predicted * rng.lognormal(0, 0.3, 20)
-            low, high = solution("conformal-interval")(seen[1:], predicted[1:], predicted[0], 0.9)
+            low, high = solution("14/conformal-interval")(
+                seen[1:], predicted[1:], predicted[0], 0.9
+            )
             conformals.append(low <= seen[0] <= high)
             if repeat < 200:
-                low, high = solution("crossing")(x, y, 36, rng.integers(40, size=(100, 40)))
+                low, high = solution("14/crossing")(x, y, 36, rng.integers(40, size=(100, 40)))
                 crossings.append(low <= 8 <= high)
         assert np.mean(boats) == approx(0.95, abs=0.025)
         assert np.mean(crossings) == approx(0.93, abs=0.05)

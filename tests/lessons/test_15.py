@@ -2,16 +2,11 @@ import numpy as np
 from pytest import approx
 from scipy.interpolate import BSpline
 
-from helpers import key
-from tests.lessons.common import Lesson
+from tests.lessons.common import Lesson, solution
 from tests.running import R
 
 PLAIN = R["automobile: price ~ 7 plain features"]
 CURVED = R["automobile: price ~ 14 curved features"]
-
-
-def solution(name):
-    return key.find(f"15/{name}", key.Exercise).solution
 
 
 class TestCarPrices(Lesson):
@@ -19,7 +14,7 @@ class TestCarPrices(Lesson):
     agreements = []
 
     def test_the_recipe_uses_the_seven_strongest_columns_and_scores_0_8387(self, run):
-        assert set(run["units"]) == set(solution("strongest")(run["cars"], "price", 7))
+        assert set(run["units"]) == set(solution("15/strongest")(run["cars"], "price", 7))
         assert run["recipe_r2"] == approx(0.8387, abs=5e-5)
 
     def test_the_matrix_power_takes_the_same_steps_as_the_loop(self, run):
@@ -42,10 +37,10 @@ class TestCarPrices(Lesson):
     def test_the_jaguar_alone_reverses_the_verdict_and_sounds_the_alarm(self, run):
         errors, culprit, X = run["errors"], run["culprit"], run["X"]
         assert run["cars"].loc[culprit, "num_of_cylinders"] == "twelve"
-        savings = solution("without-each")(errors["plain"], errors["curved"])
+        savings = solution("15/without-each")(errors["plain"], errors["curved"])
         assert np.flatnonzero(savings > 0).tolist() == [culprit]
         scaled = run["scaled"]
-        assert solution("strangeness")(np.delete(scaled, culprit, 0), scaled[[culprit]]) > 1
+        assert solution("15/strangeness")(np.delete(scaled, culprit, 0), scaled[[culprit]]) > 1
         assert X[:, [0, 2]].argmax(axis=0).tolist() == [culprit, culprit]
 
     def test_the_curves_seem_to_lose_but_the_data_cannot_tell(self, run):
@@ -58,7 +53,7 @@ class TestCarPrices(Lesson):
         assert np.mean(errors["splines"] ** 2) == approx(9.8e6, abs=5e4)
         for plain, ours in [errors[["plain", "splines"]].T.values, nested.T.values]:
             assert run["saving"](plain, ours)[1] > 0
-            assert solution("without-each")(plain, ours).min() > 0
+            assert solution("15/without-each")(plain, ours).min() > 0
 
     def test_the_score_picked_by_hand_flatters(self, run):
         picked = min((miss**2).mean().min() for miss in run["misses"].values())

@@ -3,13 +3,8 @@ from pytest import approx
 from sklearn.linear_model import Ridge
 from sklearn.utils.estimator_checks import check_estimator
 
-from helpers import key
-from tests.lessons.common import Lesson
+from tests.lessons.common import Lesson, solution
 from tests.running import R
-
-
-def solution(id):
-    return key.find(id, key.Exercise).solution
 
 
 class TestBeyondPython(Lesson):

@@ -8,12 +8,12 @@ from typing import ClassVar
 
 from nbformat import NotebookNode
 
-from helpers import key
+from helpers import comparison, key
 from helpers.cli import notebooks
 from helpers.cli.errors import UserError
 from helpers.cli.publishing import markup
 
-FRAMEWORKS = {"sklearn": "scikit-learn", "keras": "Keras", "torch": "PyTorch"}
+FRAMEWORKS = {tag: name for tag, (name, _) in comparison.FRAMEWORKS.items()}
 KINDS = {
     "paragraph_open": "paragraph",
     "math_block": "formula",
@@ -21,7 +21,6 @@ KINDS = {
     "ordered_list_open": "list",
     "table_open": "table",
 }
-CHECK = re.compile(r"""helpers\.check\(\s*["']([^"']+)""")
 QUIZ = re.compile(r"""^helpers\.quiz\(\s*["']([^"']+)["']\s*\)$""", re.M)
 PROGRESS = re.compile(r"^helpers\.progress\(\)$", re.M)
 FEEDBACK = re.compile(r"helpers\.(check|hint|solution|quiz|progress)\(")
@@ -124,9 +123,7 @@ def read(path: Path) -> Lesson:
     if blocks and isinstance(first := blocks[0], Text) and re.match(r"\*\*.*\*\*$", first.source):
         question = first.source.replace("**", "")
         del blocks[0]
-    number = path.name[:2]
-    notes = key.entries(number, key.Notes) if number in key.lessons() else []
-    return Lesson(path.stem, title, question, blocks, notes[0] if notes else None)
+    return Lesson(path.stem, title, question, blocks, key.notes(path.name[:2]))
 
 
 def _blocks(cell: NotebookNode) -> Iterator[Block]:
@@ -162,7 +159,7 @@ def _code(cell: NotebookNode, source: str) -> Code:
     outputs = [shown for stored in cell.outputs if (shown := _output(stored))]
     if FEEDBACK.search(cell.source):  # these cards speak to somebody with a running kernel
         outputs = [output for output in outputs if "course-card" not in output.content]
-    ids = dict.fromkeys(CHECK.findall(source) if "exercise" in tags else [])
+    ids = dict.fromkeys(notebooks.CHECK.findall(source) if "exercise" in tags else [])
     return Code(
         source,
         outputs,
