@@ -40,6 +40,9 @@ class Exercise:
         For a task with many right answers, in place of a comparison with the solution's result.
         ``assess(result, *case)`` returns whether the result passes, and a sentence of Markdown
         (possibly empty) that is shown either way. It must not quote the learner's own strings.
+    seconds
+        How long marking waits for an answer to finish all the cases. `check` tells a learner
+        whose answer comes near it.
     """
 
     id: str
@@ -50,6 +53,7 @@ class Exercise:
     starter: Function | None = None
     tolerance: float = 1e-4
     assess: Callable[..., tuple[bool, str]] | None = None
+    seconds: float = 20
 
 
 @dataclass(frozen=True, eq=False)
