@@ -124,6 +124,10 @@ def test_numbers(read, cells, expected):
         ["1.2.10", "1.3.11"],
         ["=1+1", "<b>x</b>", "$a$"],
         ["TRUE", "FALSE"],
+        ["1st", "2nd", "3rd", "4th"],
+        ["12 High St", "7 Mill Lane"],
+        [f"{year}H{half}" for year in range(2010, 2020) for half in (1, 2)],
+        ["001A", "002A"],
     ],
 )
 def test_text_stays_as_written(read, cells):
@@ -195,9 +199,141 @@ def test_a_faulty_file_is_refused(read, content, message):
         read(content)
 
 
-def test_one_column_settles_another(read):
-    table = read("a;b;c;d\n1.200;2,5;01/02/2024;13/02/2024\n")
+@pytest.mark.parametrize("proof", ["1.250,5", "2,5 €", "-2,5", "0,125", "2,5E-03"])
+def test_a_value_that_can_be_nothing_else_settles_another_column_and_is_cited(read, proof):
+    table = read(f"a;b;c;d\n1.200;{proof};01/02/2024;13/02/2024\n")
     assert (table["a"][0], table["c"][0].month) == (1200, 2)
+    assert table.attrs["conventions"] == {"decimal": ",", "dayfirst": True}
+    assert proof in table.attrs["notes"][0] and "13/02/2024" in table.attrs["notes"][1]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'boxes,v\n"2,4",32.590\n1,7.125\n',
+        'price,v\n"2,40 €",32.590\n1 €,7.125\n',
+        "boxes;v\n2,4;32.590\n1;7.125\n",
+        "boxes\tv\n2,4\t1,200\n1\t7,125\n",
+        "products;v\n1001,2003;32.590\n17;7.125\n",
+        "version;v\n2.4;1.200\n2.10;3.400\n",
+        "time;v\n12.30;1,200\n9.05;3,400\n",
+        "code,v\n13-02-24,01/02/2024\n20-11-05,03/04/2024\n",
+        'n,boxes\n1,"2,4"\n2,3\n',
+        "x;boxes\n1.5;2,4\n2.25;3\n",
+    ],
+)
+def test_a_guess_about_one_column_only_raises_a_question(read, content):
+    with pytest.raises(ValueError, match="Pass (decimal|dayfirst)="):
+        read(content)
+
+
+@pytest.mark.parametrize("answer", [{"text": "boxes"}, {"decimal": "."}])
+def test_ticked_boxes_stay_text_and_leave_the_seconds_alone(read, answer):
+    table = read('boxes,seconds\n1,32.590\n"2,4",7.125\n', **answer)
+    assert table.to_dict("list") == {"boxes": ["1", "2,4"], "seconds": [32.59, 7.125]}
+
+
+@pytest.mark.parametrize("code", ["-999", -999, -999.0, "-999.0", np.int64(-999), "-999,0"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        column_of("2.5", "-999.0", "-999.00", "-999"),
+        column_of("2,5", "-999,0", "−999", "-9.99e2"),
+        column_of("250%", "-999.0", "-999", "-999"),
+        workbook(data=[["id", "v"], [1, 2.5], [2, -999], [3, "-999.0"], [4, -999.0]]),
+    ],
+    ids=range(4),
+)
+def test_gap_codes_match_by_value(read, content, code):
+    table = read(content, missing=[code])
+    np.testing.assert_array_equal(table["v"], [2.5, np.nan, np.nan, np.nan])
+    assert not any("missing=" in note for note in table.attrs["notes"])
+
+
+@pytest.mark.parametrize(
+    ("cells", "code", "gaps"),
+    [
+        (["9.999", "2.5"], 9999, [False, False]),
+        (["9.999", "2,5"], 9999, [True, False]),
+        (["01/01/1900", "13/02/2024"], "1900-01-01", [True, False]),
+        (["-999.0", "2024-02-13"], -999, [True, False]),
+        (["-999.0", "north"], -999, [True, False]),
+        (["00999", "10001"], 999, [False, False]),
+    ],
+)
+def test_a_gap_code_is_matched_as_its_column_is_read(read, cells, code, gaps):
+    assert read(column_of(*cells), missing=code)["v"].isna().tolist() == gaps
+
+
+def test_an_argument_that_matches_nothing_is_reported(read):
+    notes = read(column_of("1", "-999"), missing=["-99", "-999"], skip_rows=[40]).attrs["notes"]
+    assert len(notes) == 2 and "names 40" in notes[0] and "names '-99'" in notes[1]
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["97 m2", "1,100.5 m2", "n/a"], [97, 1100.5, np.nan]),
+        (["-3,5°C", "12°C"], [-3.5, 12]),
+        (["1 room", "2 rooms"], [1, 2]),
+        (["80km/h", "95 km/h"], [80, 95]),
+    ],
+)
+def test_one_unit_throughout_is_dropped_with_a_note(read, cells, expected):
+    table = read(column_of(*cells))
+    np.testing.assert_array_equal(table["v"], expected)
+    assert "in the unit" in table.attrs["notes"][0]
+
+
+@pytest.mark.parametrize("odd", ["900 sq ft", "90 m3", "90"])
+def test_a_second_unit_is_a_question(read, odd):
+    with pytest.raises(ValueError, match=f"mixes units: '50 m2'.*'{odd}'"):
+        read(column_of(*(f"{area} m2" for area in range(50, 56)), odd))
+
+
+def as_r_writes(separator, quote='"', labels=True, decimal="."):
+    kinds = ["oak", None, 'a \\"big\\" one, ash' if quote else "ash"]
+    lines = [[f"{quote}{name}{quote}" for name in ["girth", "height", "kind"]]]
+    for n, (girth, height, kind) in enumerate(
+        zip([8.3, 8.6, 8.8], ["70", "1e+05", "NA"], kinds, strict=True)
+    ):
+        cells = [
+            str(girth).replace(".", decimal),
+            height,
+            f"{quote}{kind}{quote}" if kind else "NA",
+        ]
+        lines.append([f"{quote}{n + 1}{quote}"] * labels + cells)
+    return "".join(separator.join(line) + "\n" for line in lines)
+
+
+@pytest.mark.parametrize("labels", [True, False])
+@pytest.mark.parametrize("quote", ['"', ""])
+@pytest.mark.parametrize("marks", [" .", "\t.", ";,", " ,", "\t,", ",."])
+def test_files_as_r_writes_them(read, marks, quote, labels):
+    content = as_r_writes(marks[0], quote, labels, marks[1])
+    if (marks, quote, labels) == (",.", "", True):  # it reads just like unquoted decimal commas
+        with pytest.raises(ValueError, match="Every row has one cell more.*add a name"):
+            read(content)
+        content = "row," + content
+    table = read(content)
+    assert list(table)[labels:] == ["girth", "height", "kind"]
+    assert table["girth"].tolist() == [8.3, 8.6, 8.8]
+    np.testing.assert_array_equal(table["height"], [70, 100_000, np.nan])
+    assert table["kind"].dropna().tolist() == ["oak", 'a "big" one, ash' if quote else "ash"]
+
+
+def test_rs_names_times_and_single_columns(read):
+    cars = read('"mpg" "when"\n"Mazda RX4" 21 2024-03-31 14:05:00\n"Valiant" 18.1 NA\n')
+    assert cars.iloc[0].tolist() == ["Mazda RX4", 21, pd.Timestamp("2024-03-31 14:05")]
+    assert read('"x"\n"1" 8.3\n"2" 8.6\n')["x"].tolist() == [8.3, 8.6]
+    lands = read('"","land","x"\n"1","NA",NA\n"2",NA,2\n"3","DE",3\n')["land"]
+    assert lands.isna().tolist() == [False, True, False]
+
+
+@pytest.mark.parametrize("content", ["id,v\n1,2,5\n2,3,7\n", "n v w\nAna Lee 3 4\nBo Chan 4 5\n"])
+def test_a_split_cell_is_not_taken_for_a_row_name(read, content):
+    with pytest.raises(ValueError, match="Every row has one cell more"):
+        read(content)
 
 
 def test_na_is_a_gap_among_words_if_it_is_one_among_numbers(read):

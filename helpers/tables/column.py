@@ -1,7 +1,7 @@
 """One column of cells, and the ways in which it could be read."""
 
-from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -9,19 +9,22 @@ import numpy as np
 import pandas as pd
 
 from helpers.tables import dates, markers, numbers
-from helpers.tables.cells import Shapes, as_text, quote, shapes_of
+from helpers.tables.cells import Shapes, quote, shapes_of
+
+# A column's possible values, by the `decimal` or `dayfirst` that gives them. Empty means text.
+Readings = dict[Any, np.ndarray]
 
 _EXACT_DIGITS = 15  # a float holds every whole number of this length
 
 
 @dataclass
 class Column:
-    """``rows`` holds each cell's row number in the file, and ``missing`` the caller's markers."""
+    """``rows`` holds each cell's row number in the file."""
 
     name: str
     cells: np.ndarray
     rows: np.ndarray
-    missing: Collection[str] = field(default=())
+    declared_missing: np.ndarray | np.bool_ = np.False_  # which cells the caller says are gaps
 
     @cached_property
     def stored(self) -> np.ndarray:
@@ -29,12 +32,6 @@ class Column:
         if pd.api.types.infer_dtype(self.cells) == "string":
             return np.zeros(len(self.cells), dtype=bool)
         return np.array([not isinstance(cell, str) for cell in self.cells.tolist()], dtype=bool)
-
-    @cached_property
-    def declared_missing(self) -> np.ndarray:
-        if not self.missing:
-            return np.zeros(len(self.cells), dtype=bool)
-        return np.array([as_text(cell) in self.missing for cell in self.cells], dtype=bool)
 
     @cached_property
     def texts(self) -> np.ndarray:
@@ -67,6 +64,10 @@ class Column:
         """The first of the chosen cells, and its place, for an error message."""
         return f"{quote(self.cells[chosen.argmax()])} in row {self.rows[chosen.argmax()]}"
 
+    def refusal(self, problem: str, remedies: Sequence[str] = ()) -> ValueError:
+        ways = ", or ".join([*remedies, f"text={[self.name]} to keep the column as text"])
+        return ValueError(f"Column {self.name!r} {problem}. Correct the file, or pass {ways}.")
+
     def as_numbers(self, mark: str) -> np.ndarray:
         spellings = [self.spellings.get(shape) for shape in self.shapes.distinct]
         result = numbers.values(self.texts, self.shapes.codes, spellings, mark)
@@ -74,7 +75,15 @@ class Column:
         result[kept] = self.cells[kept]
         return result
 
-    def number_readings(self) -> dict[Any, np.ndarray]:
+    def as_dates(self, dayfirst: bool) -> np.ndarray:
+        return dates.values(self.texts, self.shapes, dayfirst)
+
+    def plain_numbers(self) -> np.ndarray:
+        """The cells that can be only one number, with NaN for the rest."""
+        unclear = self.where_number(lambda s: s.is_ambiguous or s.is_code)
+        return np.where(unclear, np.nan, np.fmax(*map(self.as_numbers, numbers.MARKS)))
+
+    def number_readings(self) -> Readings:
         """The values under each decimal mark that might fit, or under None if it is no matter."""
         spellings = self.spellings.values()
         if not spellings and not self.stored.any():
@@ -84,11 +93,11 @@ class Column:
             return {None: self.as_numbers(".")}
         return {mark: self.as_numbers(mark) for mark in sorted(required) or numbers.MARKS}
 
-    def date_readings(self) -> dict[Any, np.ndarray]:
+    def date_readings(self) -> Readings:
         """The values with the day first and second, or under None if it is no matter."""
         if not self.where(dates.spelling).any():
             return {}
-        first, second = (dates.values(self.texts, self.shapes, order) for order in (True, False))
+        first, second = self.as_dates(True), self.as_dates(False)
         same = np.array_equal(first, second, equal_nan=True)
         return {None: first} if same else {True: first, False: second}
 

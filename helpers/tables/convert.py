@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from helpers.tables import dates, markers
+from helpers.tables import conventions, dates, markers, units
 from helpers.tables.cells import as_text
-from helpers.tables.column import Column
-
-# A column's possible values, by the `decimal` or `dayfirst` that gives them. Empty means text.
-Readings = dict[Any, np.ndarray]
+from helpers.tables.column import Column, Readings
+from helpers.tables.gap_codes import GapCodes
+from helpers.tables.numbers import MARKS
 
 _FEW_KINDS, _SMALL_SHARE = 3, 0.1  # more strays than both of these are not slips of the hand
 
@@ -23,29 +22,69 @@ class Settings:
 
     decimal: str | None
     dayfirst: bool | None
-    missing: Collection[str] | None
+    missing: GapCodes | None
     text: Collection[str]
     separator: str | None
 
 
-def convert(columns: Sequence[Column], settings: Settings) -> pd.DataFrame:
-    readings = {c.name: {} if c.name in settings.text else _readings(c) for c in columns}
-    # A file comes from one place, so a column that can be read only one way speaks for the rest.
-    proven = {choice for options in readings.values() if len(options) == 1 for choice in options}
+def convert(given: Sequence[Column], settings: Settings, notes: list[str]) -> pd.DataFrame:
+    """The table, whose ``attrs["conventions"]`` are the arguments for another file like it."""
+    columns, readings = [], {}
+    for column in given:
+        column = settings.missing.before_reading(column) if settings.missing else column
+        column, readings[column.name] = _options(column, settings, notes)
+        columns.append(column)
+    evidence = conventions.gather(columns, readings, settings.separator)
     typed = [column for column in columns if readings[column.name]]
     gaps = {text for column in typed for text in column.texts[~column.filled]}
-    table = {}
+    values, chosen = {}, set()
     for column in columns:
-        options = readings[column.name]
-        if not options:
-            table[column.name] = _text(column, gaps, settings)
-        elif len(options) == 1:
-            table[column.name] = _narrow(*options.values())
-        elif "." in options:
-            table[column.name] = _narrow(options[_decimal(column, proven, settings)])
+        if options := readings[column.name]:
+            chosen.add(choice := _choose(column, options, evidence, settings, notes))
+            read = options[choice]
+            read = settings.missing.after_reading(read) if settings.missing else read
+            values[column.name] = _narrow(read)
         else:
-            table[column.name] = options[_dayfirst(column, options, proven, settings)]
-    return pd.DataFrame(table)
+            values[column.name] = _text(column, gaps, settings)
+    notes += settings.missing.notes() if settings.missing else []
+    table = pd.DataFrame(values)
+    used = {"decimal": chosen & set(MARKS), "dayfirst": chosen & {True, False}}
+    table.attrs["conventions"] = {name: one.pop() for name, one in used.items() if len(one) == 1}
+    return table
+
+
+def _options(column: Column, settings: Settings, notes: list[str]) -> tuple[Column, Readings]:
+    """The ways to read a column, and the column itself without any unit that its cells carry."""
+    if column.name in settings.text:
+        return column, {}
+    options = _readings(column)
+    if settings.decimal == "." and conventions.may_hold_lists(options, column):
+        notes.append(f'Kept {column.name!r} as text, because of its commas and decimal=".".')
+        return column, {}
+    if not options and (measured := units.without_unit(column)):
+        bare, unit = measured
+        if options := _readings(bare):
+            notes.append(f"Read {column.name!r} as numbers, in the unit {unit!r}.")
+            return bare, options
+    return column, options
+
+
+def _choose(
+    column: Column,
+    options: Readings,
+    evidence: conventions.Evidence,
+    settings: Settings,
+    notes: list[str],
+) -> Any:
+    if settings.decimal is None and conventions.may_hold_lists(options, column):
+        conventions.require_decimal_commas(column, evidence)
+    if len(options) == 1:
+        return next(iter(options))
+    if "." in options:
+        return settings.decimal or conventions.decimal(column, evidence, notes)
+    if settings.dayfirst is not None:
+        return settings.dayfirst
+    return conventions.dayfirst(column, options, evidence, notes)
 
 
 def _readings(column: Column) -> Readings:
@@ -72,7 +111,7 @@ def _complete(column: Column, options: Readings, kind: str) -> Readings:
     hopeless = np.logical_and.reduce(list(failed.values()))
     if not hopeless.any():
         one, other = map(column.cite, failed.values())
-        raise _refusal(column, f"writes {kind}s in two ways: {one} and {other}")
+        raise column.refusal(f"writes {kind}s in two ways: {one} and {other}")
     share, kinds = hopeless.sum() / column.filled.sum(), set(column.cells[hopeless])
     if share > 0.5 or (share > _SMALL_SHARE and len(kinds) > _FEW_KINDS):
         return {}
@@ -85,61 +124,25 @@ def _complete(column: Column, options: Readings, kind: str) -> Readings:
     if not (column.filled & ~hopeless)[:first].any():
         remedies.append(f"header_row={row} if that row names the columns")
     problem = f"holds {kind}s, but {column.cite(hopeless)} is not one"
-    raise _refusal(column, problem, remedies)
-
-
-def _refusal(column: Column, problem: str, remedies: Sequence[str] = ()) -> ValueError:
-    ways = ", or ".join([*remedies, f"text={[column.name]} to keep the column as text"])
-    return ValueError(f"Column {column.name!r} {problem}. Correct the file, or pass {ways}.")
+    raise column.refusal(problem, remedies)
 
 
 def _check_units(column: Column, values: np.ndarray) -> None:
-    units = sorted({spelling.unit for spelling in column.spellings.values()} - {""})
-    if not units:
+    found = sorted({spelling.unit for spelling in column.spellings.values()} - {""})
+    if not found:
         return
-    usual = column.where_number(lambda s: s.unit == units[0])
+    usual = column.where_number(lambda s: s.unit == found[0])
     # 5 among dollars is 5 dollars, but 5 among percentages may be 5% or 500%.
-    odd = column.where_number(lambda s: s.unit != units[0] and (s.unit or "%" in units))
+    odd = column.where_number(lambda s: s.unit != found[0] and (s.unit or "%" in found))
     if (odd := odd & (values != 0)).any():
-        raise _refusal(column, f"mixes units: {column.cite(usual)} and {column.cite(odd)}")
+        raise column.refusal(f"mixes units: {column.cite(usual)} and {column.cite(odd)}")
 
 
 def _check_zones(column: Column) -> None:
     zoned = column.where(lambda shape: (m := dates.spelling(shape)) and m.groupdict().get("zone"))
     if zoned.any() and (local := column.filled & ~zoned).any():
         problem = f"has a time zone for {column.cite(zoned)} but none for {column.cite(local)}"
-        raise _refusal(column, problem)
-
-
-def _decimal(column: Column, proven: set[Any], settings: Settings) -> str:
-    if settings.decimal:
-        return settings.decimal
-    if len(marks := proven & {".", ","}) == 1:
-        return str(marks.pop())
-    spellings = column.spellings.values()
-    # Commas between cells, dollars and pounds all go with a decimal point. But 1.200 beside 950
-    # looks too much like thousands to rely on that.
-    usual = settings.separator == "," or any(s.unit in ("$", "£") for s in spellings)
-    beside_whole = any(s.is_whole for s in spellings) and any("." in s.digits for s in spellings)
-    if usual and not marks and not beside_whole:
-        return "."
-    raise ValueError(
-        f"Column {column.name!r} has {column.cite(column.where_number(lambda s: s.is_ambiguous))}, "
-        'where the mark could separate thousands or decimals. Pass decimal="." if this file '
-        'writes one and a half as 1.5, or decimal="," if it writes 1,5.'
-    )
-
-
-def _dayfirst(column: Column, options: Readings, proven: set[Any], settings: Settings) -> bool:
-    if settings.dayfirst is not None:
-        return settings.dayfirst
-    if len(orders := proven & {True, False}) == 1:
-        return bool(orders.pop())
-    unclear = column.filled & (options[True] != options[False])
-    raise ValueError(
-        f"Column {column.name!r} has {column.cite(unclear)}, where the day could come first or "
-        "second. Pass dayfirst=True for day, month, year, or dayfirst=False for month, day, year."
-    )
+        raise column.refusal(problem)
 
 
 def _narrow(values: np.ndarray) -> np.ndarray:
@@ -154,7 +157,7 @@ def _text(column: Column, gaps: set[str], settings: Settings) -> pd.Series:
     cells = [as_text(cell) for cell in column.cells] if column.stored.any() else column.cells
     texts = pd.Series(cells, dtype="str")
     if settings.missing is not None:
-        return texts.mask(texts.isin({"", *settings.missing}))
+        return texts.mask((texts == "") | column.declared_missing)
     for marker in gaps & set(column.texts[~column.filled]):
         if markers.could_be_a_code(marker, set(cells)):
             raise ValueError(

@@ -51,6 +51,12 @@ def spelling(shape: str) -> re.Match[str] | None:
     return next(filter(None, (pattern.fullmatch(shape) for pattern in _PATTERNS)), None)
 
 
+def has_full_year(shape: str) -> bool:
+    """Whether a shape is surely a day and a month in some order: 13-02-24 may be a code."""
+    match = spelling(shape)
+    return bool(match and "first" in match.groupdict() and len(match["year"]) == 4)
+
+
 def values(texts: np.ndarray, shapes: Shapes, dayfirst: bool) -> np.ndarray:
     """The cells as dates, with NaT for each that is not a date in this order."""
     result = np.full(len(texts), np.datetime64("NaT", "us"))

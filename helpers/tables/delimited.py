@@ -9,7 +9,7 @@ from itertools import islice
 
 from bs4 import UnicodeDammit
 
-from helpers.tables import limits
+from helpers.tables import limits, r_files
 from helpers.tables.cells import Row, quote, tidy
 from helpers.tables.layout import is_value
 from helpers.tables.markers import is_marker
@@ -48,10 +48,15 @@ def split(text: str, separator: str | None) -> tuple[list[Row], str | None]:
     separator = separator or _find_separator(text[:_SAMPLE_CHARACTERS])
     between = separator or "\0"
     limits.check_cells(text.count(between) + text.count("\n"))
+    text = r_files.as_plain_csv(text, separator) if separator else text
     try:
-        return _rows(text, between), separator
-    except ValueError:  # Spaces after a closing quote break the rules of CSV, but do no harm.
-        return _rows(re.sub(f'" +(?={re.escape(between)}|\n|$)', '"', text), between), separator
+        rows = _rows(text, between)
+    except ValueError:  # Spaces after a closing quote, and R's \", break the rules but do no harm.
+        mended = re.sub(f'" +(?={re.escape(between)}|\n|$)', '"', text).replace('\\"', '""')
+        rows = _rows(mended, between)
+    if rows and separator and r_files.has_row_names(rows, text, separator):
+        rows[0].insert(0, "")
+    return rows, separator
 
 
 def _rows(text: str, separator: str) -> list[Row]:
@@ -72,6 +77,8 @@ def _find_separator(sample: str) -> str | None:
     lines = list(islice(filter(str.strip, io.StringIO(sample)), _SAMPLE_LINES))
     lines = [line for line in lines if not line.startswith("# ")] or lines
     widths = {separator: _widths(lines, separator) for separator in _SEPARATORS}
+    if r_files.quotes_its_names(sample, " ") and '" ' in "".join(lines[:2]).replace('\\"', ""):
+        return " "
     best = max(_SEPARATORS, key=lambda separator: _regularity(widths[separator]))
     if not lines or widths[best][:1] > [1]:
         return best
@@ -79,15 +86,24 @@ def _find_separator(sample: str) -> str | None:
     body = [line.strip() for line in lines[1:]]
     if all(is_value(line) or is_marker(line) for line in body):
         return None
-    if (divided := sum(width > 1 for width in widths[best])) >= max(2, len(widths[best]) / 4):
-        return best
-    pieces = body[-1].split()
-    if not divided and len(pieces) == len(lines[0].split()) > 1 and all(map(is_value, pieces)):
-        raise ValueError(
-            f"The line {quote(body[-1])} looks like several columns with spaces between them. "
-            'If it is, pass separator=" ". If it is one column, pass separator=",".'
-        )
-    return None
+    divided = sum(width > 1 for width in widths[best]) >= max(2, len(widths[best]) / 4)
+    if not _is_spaced(lines):
+        return best if divided else None
+    if len(body[0].split()) > 2 and sum(map(is_value, body[0].split())) > 1:
+        return " "
+    raise ValueError(
+        f"The line {quote(body[-1])} looks like several columns with spaces between them. "
+        f'If it is, pass separator=" ". If not, pass separator={best if divided else ","!r}.'
+    )
+
+
+def _is_spaced(lines: list[str]) -> bool:
+    """Whether spaces divide every line alike, with numbers from the second line on."""
+    header, *body = (line.split() for line in lines)
+    widths = {len(row) for row in body}
+    regular = widths in ({len(header)}, {len(header) + 1}) and min(widths) > 1
+    has_numbers = all(any(is_value(cell) or is_marker(cell) for cell in row) for row in body)
+    return regular and has_numbers and not any(mark in lines[-1] for mark in "\t;|")
 
 
 def _widths(lines: list[str], separator: str) -> list[int]:

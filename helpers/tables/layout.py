@@ -41,6 +41,8 @@ def find_table(
     rows: list[Row], header_row: int | None, skip_rows: Collection[int] | None, notes: list[str]
 ) -> Grid:
     skipped = set(skip_rows or ())
+    absent = sorted(number for number in skipped if not 1 <= number <= len(rows))
+    notes += [f"skip_rows= names {n}, but the rows run from 1 to {len(rows)}." for n in absent]
     # From here on a row is known by its number, counted from 1 as a spreadsheet does.
     used = {
         n: row for n, row in enumerate(rows, 1) if row.count("") < len(row) and n not in skipped
@@ -162,6 +164,12 @@ def _is_comment(filled: Row) -> bool:
 def _rectangle(header: Row, body: dict[int, Row], notes: list[str]) -> Grid:
     width = len(header)
     limits.check_cells(width * len(body))
+    if len(body) > 1 and all(len(row) == width + 1 and row[-1] != "" for row in body.values()):
+        raise ValueError(
+            f"Every row has one cell more than the {width} that the header names. If the first "
+            "labels the row, add a name for it to the header. If a cell contains the separator, "
+            "put quotes round it. Or pass the right header_row= or separator=."
+        )
     cells = np.full((len(body), width), "", dtype=object)
     short = []
     for index, (number, row) in enumerate(body.items()):

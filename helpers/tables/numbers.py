@@ -61,6 +61,14 @@ class Spelling:
     def is_ambiguous(self) -> bool:
         return len(self.marks) == 2 and any(mark in self.digits for mark in MARKS)
 
+    @property
+    def proves_its_mark(self) -> bool:
+        """Whether it allows one decimal mark, and cannot be a list, a version or a time of day."""
+        small = re.match(r"0?[.,][09]{3}", self.digits)
+        grouped = len(set(re.findall(r"[.,'’ ]", self.digits))) > 1
+        plain = small or grouped or self.unit or self.sign < 0 or self.has_letters
+        return len(self.marks) == 1 and bool(plain)
+
 
 def spelling(shape: str) -> Spelling | None:
     """How to read a shape, or None if it is not a number."""

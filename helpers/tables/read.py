@@ -9,9 +9,10 @@ from typing import Any
 import pandas as pd
 
 from helpers.tables import limits
-from helpers.tables.cells import Row, as_text
+from helpers.tables.cells import Row
 from helpers.tables.column import Column
 from helpers.tables.convert import Settings, convert
+from helpers.tables.gap_codes import GapCodes
 from helpers.tables.layout import find_table
 from helpers.tables.totals import without_totals
 
@@ -51,7 +52,8 @@ def read_table(
     skip_rows
         Rows to leave out, counted from 1. It replaces the search for totals and footnotes.
     missing
-        Values that mark a gap. In text columns, only these and empty cells then do.
+        Values that mark a gap, however they are written: -999 is also ``-999.0``. In text
+        columns, only these and empty cells then do.
     text
         Columns to keep as text.
     separator
@@ -63,7 +65,8 @@ def read_table(
     -------
     DataFrame
         Numbers as ``int64`` or ``float64``, dates as ``datetime64`` and the rest as text. Its
-        ``attrs["notes"]`` lists, in sentences, the rows that were left out or filled in.
+        ``attrs["notes"]`` lists, in sentences, what was left out, filled in or assumed, and
+        ``attrs["conventions"]`` holds the ``decimal`` and ``dayfirst`` that the file was read with.
 
     Raises
     ------
@@ -78,7 +81,7 @@ def read_table(
     """
     _check_arguments(decimal, dayfirst, header_row, separator)
     skipped = None if skip_rows is None else [int(number) for number in _listed(skip_rows)]
-    markers = None if missing is None else {as_text(marker) for marker in _listed(missing)}
+    codes = None if missing is None else GapCodes(_listed(missing))
     notes: list[str] = []
 
     rows, separator = _rows(Path(path).expanduser(), sheet, separator, encoding, notes)
@@ -89,10 +92,9 @@ def read_table(
     if unknown := [name for name in _listed(text) if name not in grid.names]:
         raise ValueError(f"text= names {unknown[0]!r}, but the columns are {grid.names}.")
     columns = [
-        Column(name, cells, grid.rows, markers or ())
-        for name, cells in zip(grid.names, grid.cells.T, strict=True)
+        Column(name, cells, grid.rows) for name, cells in zip(grid.names, grid.cells.T, strict=True)
     ]
-    table = convert(columns, Settings(decimal, dayfirst, markers, _listed(text), separator))
+    table = convert(columns, Settings(decimal, dayfirst, codes, _listed(text), separator), notes)
     if len(columns) > 1 and (blank := table.isna().all(axis=1).to_numpy()).any():
         notes.append(f"Left out {blank.sum()} row(s) of gaps, from row {grid.rows[blank][0]}.")
         table = table[~blank].reset_index(drop=True)
