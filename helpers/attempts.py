@@ -6,6 +6,7 @@ import inspect
 import linecache
 import sys
 import textwrap
+import time
 import traceback
 import warnings
 from collections.abc import Callable
@@ -16,6 +17,7 @@ from typing import Any
 
 from helpers.cards import Verbatim
 from helpers.key import Case, Function
+from helpers.settings import usual_settings
 from helpers.values import not_finite, unchanged
 
 
@@ -27,11 +29,12 @@ class Attempt:
     value: Any = None
     error: BaseException | None = None
     warning: str = ""
+    seconds: float = 0
 
 
 def attempt(function: Function, arguments: Case) -> Attempt:
     """Call a function, keeping its exception or first warning to be reported later."""
-    result = Attempt(deepcopy(arguments))
+    result, started = Attempt(deepcopy(arguments)), time.perf_counter()
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         warnings.simplefilter("ignore", DeprecationWarning)  # as Python does inside libraries
@@ -40,7 +43,14 @@ def attempt(function: Function, arguments: Case) -> Attempt:
         except (Exception, SystemExit) as error:
             result.error = error
     result.warning = str(caught[0].message) if caught else ""
+    result.seconds = time.perf_counter() - started
     return result
+
+
+def attempt_key(function: Function, arguments: Case) -> Attempt:
+    """Call one of the key's functions, out of reach of the learner's global settings."""
+    with usual_settings():
+        return attempt(function, arguments)
 
 
 def is_blank(function: Function) -> bool:

@@ -1,36 +1,28 @@
 """Deciding whether an answer is right, and what to say if it is not."""
 
 import inspect
-import re
 import textwrap
-from collections.abc import Callable, Sequence
+import warnings
+from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Any, Literal
+
+import numpy as np
 
 from helpers import attempts
 from helpers.attempts import Attempt, attempt
 from helpers.cards import AlreadyShown, Verbatim
-from helpers.key import Case, Exercise, Function, prose
+from helpers.diagnosis import Trial, diagnose
+from helpers.error_advice import advice_on
+from helpers.key import Case, Exercise, Function
+from helpers.settings import usual_settings
 from helpers.values import describe, fault, not_finite, unchanged
 
 Status = Literal["todo", "wrong", "right"]
 
 NOT_YET = "✗ **Not yet.**"
-# The first pattern that matches "ErrorName: its message" chooses the advice.
-ADVICE = {
-    r"^NameError": "Python does not know that name. Check its spelling, import it in this cell, "
-    "or use one of the function's own arguments.",
-    r"bitwise_xor|for \^": "In Python a power is written `**`, not `^`.",
-    r"^TypeError.*method'": "A method is missing its brackets: write `x.mean()`, not `x.mean`.",
-    r"Expected 2D|2-dimensional container": "Make it a column, with `.reshape(-1, 1)`.",
-    r"^IndexError": "A position lies outside the array. Positions start at 0; print its `.shape`.",
-    r"^KeyError": "There is no column or key of that name. Check its spelling.",
-    r"^AttributeError": "It has no such attribute. Check the spelling, and print its `type(...)`.",
-    r"^ZeroDivisionError": "Work out which value in that line is zero for this input.",
-    r"": "Call your function on this input in a new cell, and print what that line uses.",
-}
 
 
 @dataclass(frozen=True, repr=False)
@@ -50,39 +42,56 @@ class Verdict(AlreadyShown):
 
 
 @cache
-def _worked(exercise: Exercise) -> list[tuple[Case, Any]]:
-    if exercise.assess:  # there is no one expected result
-        return [(case, None) for case in exercise.cases()]
-    return [(case, exercise.solution(*deepcopy(case))) for case in exercise.cases()]
+def _worked(exercise: Exercise) -> tuple[Sequence[Case], list[Any]]:
+    """The cases, and what the solution makes of each."""
+    with usual_settings(), warnings.catch_warnings(action="default"):
+        cases = exercise.cases()
+        if exercise.assess:  # there is no one expected result
+            return cases, [None] * len(cases)
+        return cases, [exercise.solution(*deepcopy(case)) for case in cases]
 
 
+@np.errstate(all="warn", under="ignore")  # NumPy's defaults, whatever `np.seterr` was told
 def judge(exercise: Exercise, answer: Any) -> Verdict:
     """Try an answer on each of the exercise's cases, and explain the first that fails."""
     if early := _before_running(exercise, answer):
         return early
-    worked = _worked(exercise)
-    tried = cache(lambda index: attempt(answer, worked[index][0]))
+    cases, expected = _worked(exercise)
+    tried = cache(lambda index: attempt(answer, cases[index]))
     remarks: list[str] = []
-    for index, (case, expected) in enumerate(worked):
+    seconds = 0.0
+    for index, case in enumerate(cases):
         result = tried(index)
+        seconds += result.seconds
         if isinstance(result.error, NotImplementedError) and not str(result.error):
             return _todo("Write the body of the function, then run this cell again.")
         if problem := _misbehaviour(exercise, answer, case, result):
             passed, said = False, problem
         elif exercise.assess:
-            passed, said = _assessment(exercise.assess, case, result)
+            assessed = attempt(partial(exercise.assess, result.value), case)
+            seconds += assessed.seconds
+            passed, said = _assessment(assessed, result)
         else:
-            said = _difference(exercise, answer, case, expected, result)
+            said = _difference(exercise, answer, case, expected[index], result)
             passed = not said
         if not passed:
-            mistake = _recognise(exercise, tried, index)
+            advice, mistake = diagnose(Trial(exercise, answer, cases, expected, tried, index))
             parts = [f"{NOT_YET} Given", _inputs(exercise, case), *said, *_warning([result])]
-            if mistake:
-                return Verdict("wrong", [*parts, f"➜ {prose(mistake)}"], mistake.__name__)
-            return Verdict("wrong", parts)
+            return Verdict("wrong", [*parts, *(f"➜ {text}" for text in advice)], mistake)
         remarks += said
-    praise = f"✓ **Right** on all {len(worked)} inputs that we tried."
-    return Verdict("right", [praise, *remarks, *_warning([tried(i) for i in range(len(worked))])])
+    praise = f"✓ **Right** on all {len(cases)} inputs that we tried."
+    remarks += _warning([tried(index) for index in range(len(cases))])
+    return Verdict("right", [praise, *remarks, *_slowness(exercise, seconds)])
+
+
+def _slowness(exercise: Exercise, seconds: float) -> list[str]:
+    # Marking has one thread, perhaps on a slower machine, so speak up well before its limit.
+    if seconds < exercise.seconds / 4:
+        return []
+    return [
+        f"**That was slow:** {seconds:.0f} s. If you hand this in, marking gives it "
+        f"{exercise.seconds:g} s on one core, imports aside, and no mark if it has not finished."
+    ]
 
 
 def _todo(advice: str) -> Verdict:
@@ -90,7 +99,7 @@ def _todo(advice: str) -> Verdict:
 
 
 def _before_running(exercise: Exercise, answer: Any) -> Verdict | None:
-    name, parameters = exercise.solution.__name__, _parameters(exercise)
+    name, parameters = exercise.solution.__name__, exercise.parameters
     if answer is ... or attempts.is_blank(answer):
         return _todo("Replace the `...` with your code, then run this cell again.")
     if not callable(answer):
@@ -107,16 +116,12 @@ def _before_running(exercise: Exercise, answer: Any) -> Verdict | None:
     return None
 
 
-def _parameters(exercise: Exercise) -> list[str]:
-    return list(inspect.signature(exercise.solution).parameters)
-
-
 def _labelled(label: str, value: Any) -> str:
     return label + textwrap.indent(describe(value), " " * len(label)).lstrip("\n")[len(label) :]
 
 
 def _inputs(exercise: Exercise, case: Case) -> Verbatim:
-    pairs = zip(_parameters(exercise), case, strict=False)
+    pairs = zip(exercise.parameters, case, strict=False)
     return Verbatim("\n".join(_labelled(f"{name} = ", value) for name, value in pairs))
 
 
@@ -133,7 +138,7 @@ def _misbehaviour(exercise: Exercise, answer: Function, case: Case, result: Atte
             "your function stopped with an error:",
             *attempts.line_of_error(answer, error),
             Verbatim(complaint),
-            next(advice for sign, advice in ADVICE.items() if re.search(sign, complaint)),
+            advice_on(complaint),
         ]
     if result.value is None:
         return [
@@ -141,7 +146,7 @@ def _misbehaviour(exercise: Exercise, answer: Function, case: Case, result: Atte
             *attempts.line_of_return(answer, case),
             "Hand the answer back with `return`; `print` only shows it.",
         ]
-    for name, now, before in zip(_parameters(exercise), result.arguments, case, strict=False):
+    for name, now, before in zip(exercise.parameters, result.arguments, case, strict=False):
         if not unchanged(now, before):
             return [
                 f"your function changed the `{name}` that it was given, so its caller loses data:",
@@ -151,9 +156,8 @@ def _misbehaviour(exercise: Exercise, answer: Function, case: Case, result: Atte
     return []
 
 
-def _assessment(assess: Function, case: Case, result: Attempt) -> tuple[bool, list[str]]:
+def _assessment(assessed: Attempt, result: Attempt) -> tuple[bool, list[str]]:
     """Whether a result passes an exercise's own test, and what that test says."""
-    assessed = attempt(lambda *copies: assess(result.value, *copies), case)
     if assessed.error:
         advice = "Compare it with what the exercise asks you to return."
         return False, ["we could not use this result:", Verbatim(describe(result.value)), advice]
@@ -174,26 +178,3 @@ def _difference(
         locate = attempts.line_of_nan if not_finite(result.value) else attempts.line_of_return
         parts += [found, *locate(answer, case)]
     return parts
-
-
-def _recognise(exercise: Exercise, tried: Callable[[int], Attempt], failed: int) -> Function | None:
-    """The known mistake that behaves like the answer on every case, not just by luck on one."""
-    cases = [case for case, _ in _worked(exercise)]
-    order = sorted(range(len(cases)), key=lambda index: index != failed)
-    for mistake in exercise.mistakes:
-        if all(_alike(tried(i), attempt(mistake, cases[i]), exercise.tolerance) for i in order):
-            return mistake
-    return None
-
-
-def _alike(theirs: Attempt, known: Attempt, tolerance: float) -> bool:
-    if theirs.error or known.error:
-        return _gist(theirs.error) == _gist(known.error)
-    if known.value is None:
-        return theirs.value is None
-    return fault(theirs.value, known.value, tolerance) is None
-
-
-def _gist(error: BaseException | None) -> tuple[type, str]:
-    """An error's type and first line, without the numbers that differ from one run to the next."""
-    return type(error), re.sub(r"\d+", "", str(error).partition("\n")[0])

@@ -55,6 +55,10 @@ class Exercise:
     assess: Callable[..., tuple[bool, str]] | None = None
     seconds: float = 20
 
+    @property
+    def parameters(self) -> list[str]:
+        return list(inspect.signature(self.solution).parameters)
+
 
 @dataclass(frozen=True, eq=False)
 class Quiz:
