@@ -91,8 +91,11 @@ def progress() -> None:
 
     Examples
     --------
-    >>> progress()  # doctest: +SKIP
-    **Lesson 01: 2 of 6 right.**
+    >>> _ = check("00/centre", lambda x: x - x.mean())
+    ✓ **Right** on all ...
+    >>> progress()
+    **Lesson 00: 1 of 1 right.**
+    00/centre  ✓ right...
     """
     parts = []
     for lesson in sorted({id.partition("/")[0] for id in _statuses}):

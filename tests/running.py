@@ -1,6 +1,7 @@
 """Run a lesson's own cells in this process, so that tests can look at its variables."""
 
 import contextlib
+import io
 import json
 import linecache
 import sys
@@ -36,6 +37,7 @@ class Run:
     explorers: list = field(default_factory=list)
     comparisons: list = field(default_factory=list)
     history: list = field(default_factory=list)
+    printed: list = field(default_factory=list)
 
     def __getitem__(self, name):
         return self.variables[name]
@@ -70,6 +72,8 @@ def run_lesson(number, repeats=1):
     ):
         for cell in notebooks.code_cells(notebooks.read(LESSONS[number])):
             for _ in range(repeats):
-                run_cell(cell.source, run.variables)
+                with contextlib.redirect_stdout(io.StringIO()) as printed:
+                    run_cell(cell.source, run.variables)
+            run.printed.append(printed.getvalue())
             run.history.append((cell.source, dict(run.variables)))
     return run

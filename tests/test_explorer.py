@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 
 import helpers
+from tests.lessons.common import dead_controls
 
 
 def figure():
@@ -77,3 +78,15 @@ def test_each_kind_of_control_starts_at_its_default():
 def test_a_bad_control_is_named(ranges, named):
     with pytest.raises(TypeError, match=named):
         helpers.explore(figure()[0], lambda n=0: None, **ranges)
+
+
+def test_the_lessons_tests_notice_one_dead_slider_among_live_ones():
+    figure, axes = plt.subplots()
+    (line,) = axes.plot([0, 1], [0, 1])
+
+    def update(slope=1.0, height=0.0, unused=0):
+        line.set_ydata([height, height + slope])
+        return f"{slope} {height} {unused}"
+
+    ranges = {"slope": (0.0, 1.0, 0.1), "height": (0.0, 0.5, 0.1), "unused": (0, 5, 1)}
+    assert dead_controls(helpers.explore(figure, update, **ranges)) == ["unused"]

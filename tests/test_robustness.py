@@ -1,6 +1,6 @@
 """Learners rerun cells, interrupt them and restart, and must be able to go on."""
 
-import time
+import re
 
 import pytest
 from jupyter_client.manager import start_new_kernel
@@ -10,12 +10,17 @@ from tests.running import LESSONS, run_lesson
 
 pytestmark = pytest.mark.slow
 
+TIMING = re.compile(r"took +[\d,.]+ m?s|\r.*")  # and progress bars
+
 
 @pytest.mark.parametrize("number", LESSONS)
-def test_every_cell_can_be_run_twice(number):
-    run = run_lesson(number, repeats=2)
-    assert len(run.history) == len(notebooks.code_cells(notebooks.read(LESSONS[number])))
-    assert all(comparison.agree for comparison in run.comparisons)
+def test_running_every_cell_twice_changes_nothing_that_it_prints(number):
+    once, twice = run_lesson(number), run_lesson(number, repeats=2)
+    cells = notebooks.code_cells(notebooks.read(LESSONS[number]))
+    assert any(once.printed)
+    for cell, first, second in zip(cells, once.printed, twice.printed, strict=True):
+        if "helpers.hint(" not in cell.source:  # each call adds one
+            assert TIMING.sub("", second) == TIMING.sub("", first), cell.source
 
 
 def test_a_lesson_survives_an_interrupted_fit_and_a_restart(tmp_path):
@@ -33,8 +38,11 @@ def test_a_lesson_survives_an_interrupted_fit_and_a_restart(tmp_path):
     try:
         run(sources[:long_fit])
         endless = sources[long_fit].replace("epochs=1000", "epochs=10**6")
+        announce = "keras.callbacks.LambdaCallback(on_epoch_end=lambda *_: print('go', flush=True))"
+        endless = endless.replace("callbacks=[note]", f"callbacks=[note, {announce}]")
         client.execute(endless, stop_on_error=False)  # or the next request may be dropped too
-        time.sleep(2)
+        while "go" not in client.get_iopub_msg(timeout=120)["content"].get("text", ""):
+            pass
         manager.interrupt_kernel()
         assert client.get_shell_msg(timeout=60)["content"]["ename"] == "KeyboardInterrupt"
         assert "**They agree**" in run(sources[long_fit:])

@@ -1,6 +1,7 @@
 """`regression-course site`, and the care that it shares with `slides` for other people's files."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -20,7 +21,8 @@ from helpers.cli.publishing.folder import publish
 from helpers.paths import DOCS
 from tests.running import LESSONS, ROOT
 
-pytest.importorskip("math_core", reason='needs pip install ".[teach]"')
+if not os.environ.get("CI"):  # there, .ci/run installs it, and the import below must not skip
+    pytest.importorskip("math_core", reason="needs the teach extra: pip install -e '.[teach]'")
 
 from helpers.cli.publishing import frameworks, lessons, links, markup, website
 

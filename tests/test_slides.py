@@ -1,12 +1,15 @@
 """`regression-course slides`. Its care for other people's files is tested in test_site.py."""
 
+import os
+
 import pytest
 
 from helpers import key
 from helpers.cli import main, notebooks
 from tests.running import LESSONS
 
-pytest.importorskip("math_core", reason='needs pip install ".[teach]"')
+if not os.environ.get("CI"):  # there, .ci/run installs it, and the import below must not skip
+    pytest.importorskip("math_core", reason="needs the teach extra: pip install -e '.[teach]'")
 
 from helpers.cli.publishing import lessons, markup, sentences, storyboard
 

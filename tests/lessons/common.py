@@ -1,5 +1,7 @@
 """What is tested of every lesson once it has run. Each lesson's test class inherits this."""
 
+import warnings
+
 import ipywidgets as widgets
 import pytest
 
@@ -34,7 +36,22 @@ def move(explorer, setting):
     for name, value in setting.items():
         explorer.controls[name].value = value
         assert explorer.error.value == "", setting
-    return bytes(explorer.image.value)
+    return explorer.frames.draw("").tobytes()  # with no caption, which may only echo the controls
+
+
+def dead_controls(explorer):
+    """The controls that change nothing in the figure, wherever the others stand."""
+    others = list(settings(explorer.controls))
+    start = {name: control.value for name, control in explorer.controls.items()}
+
+    def is_alive(name):
+        values = [start[name], *ends(explorer.controls[name])]
+        return any(
+            len({move(explorer, {**setting, name: value}) for value in values}) > 1
+            for setting in [start, *others]
+        )
+
+    return [name for name in start if not is_alive(name)]
 
 
 class Lesson:
@@ -53,13 +70,15 @@ class Lesson:
             if comparison.agree:
                 assert set(comparison.predictions) == {"sklearn", "keras", "torch"}
 
-    @pytest.mark.filterwarnings("error")
     def test_explorers_work_at_their_ends_after_the_whole_lesson_has_run(self, run):
+        warnings.simplefilter("error")  # here and not as a mark, which could also cover the run
         assert len(run.explorers) == self.explorers
         for explorer in run.explorers:
             start = {name: control.value for name, control in explorer.controls.items()}
             caption = explorer.caption
-            pictures = {move(explorer, setting) for setting in settings(explorer.controls)}
-            assert len(pictures) > len(start), "a control changes nothing"
+            for setting in settings(explorer.controls):
+                move(explorer, setting)
+            move(explorer, start)
+            assert dead_controls(explorer) == []
             move(explorer, start)
             assert explorer.caption == caption
