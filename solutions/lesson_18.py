@@ -1,71 +1,25 @@
 """The capstone: the strength of concrete."""
 
-from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 import helpers
+from helpers import leaks
 from helpers.key import Case, Exercise, Notes
+from helpers.leaks import RESPONSE, concrete
+from helpers.settings import usual_settings
 from helpers.values import numbers
 
-RESPONSE = "compressive_strength"
 TIERS = {"gold": 6.2, "silver": 7.0, "bronze": 8.0}  # the RMSE to get under, in MPa
 FEATURE_TARGET = 7.6
 COVERAGE, WIDEST = (0.83, 0.97), 28.0
 # On these splits the models rank as they do in cross-validation, and the intervals cover about 90%.
 FINAL_SEED, INTERVAL_SEED = 1, 6
+SECONDS = 600  # for milestones 5 and 6, which may train a net or search a grid in every fold
 
 Assessment = tuple[bool, str]
-
-
-def concrete() -> tuple[pd.DataFrame, pd.Series]:
-    table = helpers.load("concrete")
-    return table.drop(columns=RESPONSE), table[RESPONSE]
-
-
-def tables() -> list[Case]:
-    """Ten tests of eight mixes, some of which share their cement; then everything, shuffled."""
-    table = helpers.load("concrete")
-    few = table.loc[[0, 1, 2, 3, 4, 5, 6, 7, 9, 12]]
-    return [(few,), (table.sample(frac=1, random_state=0),)]
-
-
-@cache
-def families() -> np.ndarray:
-    """A label for each row, shared by mixes that are within 1 kg in every ingredient."""
-    from scipy.cluster.hierarchy import fclusterdata
-
-    return fclusterdata(concrete()[0].drop(columns="age"), 1.01, "distance", "chebyshev")
-
-
-def unseen_mixes(seed: int) -> list[Case]:
-    """One split, then the same with doubled strengths, which a model fitted elsewhere misses."""
-    X, y = concrete()
-    # Families are numbered by first appearance, so the split does not depend on SciPy's labels.
-    family = pd.factorize(families())[0]
-    new = (np.random.RandomState(seed).random_sample(family.max() + 1) < 0.25)[family]
-    return [(X[~new], factor * y[~new], X[new]) for factor in (1, 2)]
-
-
-def truth(y_train: pd.Series, X_new: pd.DataFrame) -> tuple[np.ndarray, int]:
-    """The new rows' strengths in MPa, and the factor by which this case multiplies strengths."""
-    y = concrete()[1]
-    return y[X_new.index].to_numpy(), round(y_train.sum() / y[y_train.index].sum())
-
-
-def flat(result: Any, length: int) -> np.ndarray | None:
-    """A result as one finite number for each row, if it is that."""
-    values = numbers(result)
-    fits = values.shape in [(length,), (length, 1)] and np.isfinite(values).all()
-    return values.ravel() if fits else None
-
-
-NOT_REFITTED = (
-    "in which we doubled every strength, your answers did not follow. Fit inside the function, "
-    "and only to the `X_train` and `y_train` that it is given."
-)
 
 
 # Milestone 1
@@ -79,6 +33,18 @@ def label_mixes(table: pd.DataFrame) -> np.ndarray:
     return table.groupby(ingredients).ngroup().to_numpy()
 
 
+def tables_to_label() -> list[Case]:
+    """Ten tests of eight mixes; everything, shuffled; then one mix varied in each amount alone."""
+    table = helpers.load("concrete")
+    few = table.loc[[0, 1, 2, 3, 4, 5, 6, 7, 9, 12]]
+    varied = table.iloc[200].to_numpy() + 0.1 * np.eye(10, 9)
+    return [
+        (few,),
+        (table.sample(frac=1, random_state=0),),
+        (pd.DataFrame(varied, None, list(table)),),
+    ]
+
+
 def assess_labels(result: Any, table: pd.DataFrame) -> Assessment:
     labels, mixes = np.asarray(result), label_mixes(table)
     if labels.shape != mixes.shape:
@@ -89,14 +55,30 @@ def assess_labels(result: Any, table: pd.DataFrame) -> Assessment:
             "rows with the same seven ingredients got different labels. A label must not depend "
             "on the age, the strength or the row's position."
         )
-    if pairs["label"].duplicated().any():
-        return False, "rows with different ingredients got the same label."
-    return True, f"You found {len(pairs)} mixes in {len(table):,} rows."
+    for name in table.columns.drop(["age", RESPONSE]):
+        if table[name].groupby(pd.factorize(labels)[0]).nunique().max() > 1:
+            return False, (
+                f"rows with different amounts of `{name}` got the same label. Compare all seven "
+                "ingredients, each on its own and unrounded."
+            )
+    return True, f"You found {len(pairs)} mixes in {len(table):,} rows." if len(table) > 100 else ""
 
 
 def counts_age_as_an_ingredient(table: pd.DataFrame) -> np.ndarray:
     """Age is not an ingredient. One mix crushed at 7 and at 28 days is still one mix."""
     return table.groupby(list(table.columns.drop(RESPONSE))).ngroup().to_numpy()
+
+
+def counts_strength_too(table: pd.DataFrame) -> np.ndarray:
+    """Strength is the outcome, and differs from one test of a mix to the next. Leave it out, along
+    with the age."""
+    return table.groupby(list(table.columns.drop("age"))).ngroup().to_numpy()
+
+
+def counts_first_sightings(table: pd.DataFrame) -> np.ndarray:
+    """That gives a repeated mix the label of the row above it, but the tests of one mix are not
+    always next to each other. Group the rows instead."""
+    return (~table.duplicated(list(table.columns.drop(["age", RESPONSE])))).cumsum().to_numpy()
 
 
 def looks_only_at_cement(table: pd.DataFrame) -> np.ndarray:
@@ -112,9 +94,15 @@ def adds_up_the_ingredients(table: pd.DataFrame) -> np.ndarray:
 LABELS = Exercise(
     "18/label-mixes",
     label_mixes,
-    cases=tables,
+    cases=tables_to_label,
     assess=assess_labels,
-    mistakes=[counts_age_as_an_ingredient, looks_only_at_cement, adds_up_the_ingredients],
+    mistakes=[
+        counts_age_as_an_ingredient,
+        counts_strength_too,
+        counts_first_sightings,
+        looks_only_at_cement,
+        adds_up_the_ingredients,
+    ],
     hints=[
         "Which columns were settled when the concrete was poured? Group the rows by those.",
         "`table.groupby(names).ngroup()` gives each row the number of its group.",
@@ -145,7 +133,10 @@ def assess_split(result: Any, table: pd.DataFrame) -> Assessment:
         return False, "a part has lost columns. Keep them all, the strength included."
     both = pd.concat([part[list(table)] for part in result])
     if sorted(both.to_numpy().tolist()) != sorted(table.to_numpy().tolist()):
-        return False, "your two parts do not make up the table. Every row goes in exactly one."
+        return False, (
+            f"your two parts, with {len(both)} rows between them, do not make up this table of "
+            f"{len(table)}. Every row goes in exactly one, unchanged."
+        )
     train, test = np.split(label_mixes(both), [len(result[0])])
     if leaked := np.isin(test, train).sum():
         return False, (
@@ -156,7 +147,8 @@ def assess_split(result: Any, table: pd.DataFrame) -> Assessment:
         return True, ""
     share = len(test) / len(table)
     if not 0.1 <= share <= 0.4:
-        return False, f"your test set has {share:.0%} of the rows. It should have 10% to 40%."
+        order = " Is the order `train, test`?" if 0.7 <= share <= 0.9 else ""
+        return False, f"your test set has {share:.0%} of the rows, and needs 10% to 40%.{order}"
     return True, f"Your test set has {share:.0%} of the rows, and no mix is on both sides."
 
 
@@ -175,12 +167,32 @@ def cuts_off_the_end(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     return table.iloc[:cut], table.iloc[cut:]
 
 
+def draws_mixes_and_ages(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Your groups count the age as an ingredient, so a mix can train at 7 days and be tested at 28.
+    Group by the seven ingredients alone."""
+    from sklearn.model_selection import train_test_split
+
+    tests = counts_age_as_an_ingredient(table)
+    held = np.isin(tests, train_test_split(pd.unique(tests), test_size=0.25, random_state=0)[1])
+    return table[~held], table[held]
+
+
+def draws_a_label_for_each_row(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """You drew a quarter of the *rows'* labels, and each brought the rest of its mix along. Draw
+    from the distinct labels, `np.unique(mixes)`."""
+    from sklearn.model_selection import train_test_split
+
+    mixes = label_mixes(table)
+    held = np.isin(mixes, train_test_split(mixes, test_size=0.25, random_state=0)[1])
+    return table[~held], table[held]
+
+
 def split_tables() -> list[Case]:
     """Ten mixes, enough for one fold of ten to serve as the test set; then everything."""
     table = helpers.load("concrete")
     repeated = table[table.groupby(label_mixes(table))["age"].transform("size") == 2]
     few = repeated[label_mixes(repeated) < 10].sort_values("age", kind="stable")
-    return [(few,), tables()[1]]
+    return [(few,), (table.sample(frac=1, random_state=0),)]
 
 
 SPLIT = Exercise(
@@ -189,7 +201,7 @@ SPLIT = Exercise(
     cases=split_tables,
     assess=assess_split,
     starter=splits_rows,
-    mistakes=[splits_rows, cuts_off_the_end],
+    mistakes=[splits_rows, cuts_off_the_end, draws_mixes_and_ages, draws_a_label_for_each_row],
     hints=[
         "Label the mixes first. Then choose a quarter of the *labels* at random.",
         "Split `np.unique(mixes)` instead of the table. `np.isin(mixes, chosen)` then picks the "
@@ -234,14 +246,74 @@ def scores_the_training_rows(model: Any, X: pd.DataFrame, y: pd.Series, mixes: n
     return np.sqrt(np.mean((y - model.fit(X, y).predict(X)) ** 2))
 
 
+def deals_mixes_in_order(model: Any, X: pd.DataFrame, y: pd.Series, mixes: np.ndarray) -> float:
+    """Those folds keep mixes whole, but they are other folds than ours. Give `GroupKFold`
+    `shuffle=True, random_state=0`."""
+    from sklearn.model_selection import GroupKFold, cross_val_predict
+
+    y_hat = cross_val_predict(model, X, y, groups=mixes, cv=GroupKFold(5))
+    return np.sqrt(np.mean((y - y_hat) ** 2))
+
+
+def cuts_rows_in_order(model: Any, X: pd.DataFrame, y: pd.Series, mixes: np.ndarray) -> float:
+    """Those are five blocks of rows, as `cv=5` makes. They ignore `groups`, so they leak mixes.
+    Pass the `GroupKFold` as `cv=`."""
+    from sklearn.model_selection import cross_val_predict
+
+    return np.sqrt(np.mean((y - cross_val_predict(model, X, y, cv=5)) ** 2))
+
+
+def averages_the_squares(model: Any, X: pd.DataFrame, y: pd.Series, mixes: np.ndarray) -> float:
+    """That is the root of the mean of five MSEs, which counts a small fold as much as a large one.
+    Collect all the held-out predictions, then take one RMSE."""
+    from sklearn.model_selection import GroupKFold, cross_val_score
+
+    folds, scoring = GroupKFold(5, shuffle=True, random_state=0), "neg_mean_squared_error"
+    return np.sqrt(-cross_val_score(model, X, y, groups=mixes, cv=folds, scoring=scoring).mean())
+
+
+def held_out_residuals(model: Any, X: pd.DataFrame, y: pd.Series, mixes: np.ndarray) -> pd.Series:
+    from sklearn.model_selection import GroupKFold, cross_val_predict
+
+    folds = GroupKFold(5, shuffle=True, random_state=0)
+    return y - cross_val_predict(model, X, y, groups=mixes, cv=folds)
+
+
+def averages_the_sizes(model: Any, X: pd.DataFrame, y: pd.Series, mixes: np.ndarray) -> float:
+    """That is the MAE. For the RMSE, square the residuals, average them, and take the root last."""
+    return held_out_residuals(model, X, y, mixes).abs().mean()
+
+
+def takes_the_spread(model: Any, X: pd.DataFrame, y: pd.Series, mixes: np.ndarray) -> float:
+    """That is the SD of the residuals, which forgives a model for being too high or too low on
+    average. The RMSE measures them from zero."""
+    return held_out_residuals(model, X, y, mixes).std(ddof=0)
+
+
+def brings_its_own_model(model: Any, X: pd.DataFrame, y: pd.Series, mixes: np.ndarray) -> float:
+    """That is the score of a `LinearRegression`. Score the `model` that you are given."""
+    from sklearn.linear_model import LinearRegression
+
+    return grouped_rmse(LinearRegression(), X, y, mixes)
+
+
 def models_to_score() -> list[Case]:
+    """The last table is like a learner's `train`, whose labels are not its positions."""
     from sklearn.linear_model import LinearRegression, Ridge
+    from sklearn.tree import DecisionTreeRegressor
 
     X, y = concrete()
     mixes = label_mixes(X.join(y))
+    some = np.random.RandomState(0).permutation(len(y))[:300]
     return [
         (LinearRegression(), X[["cement", "age"]][:12], y[:12], mixes[:12]),
         (Ridge(), X, y, mixes),
+        (
+            DecisionTreeRegressor(max_depth=3, random_state=0),
+            X.iloc[some],
+            y.iloc[some],
+            mixes[some],
+        ),
     ]
 
 
@@ -249,12 +321,62 @@ GROUPED = Exercise(
     "18/grouped-rmse",
     grouped_rmse,
     cases=models_to_score,
-    mistakes=[shuffles_rows, averages_the_folds, scores_the_training_rows],
+    mistakes=[
+        shuffles_rows,
+        cuts_rows_in_order,
+        deals_mixes_in_order,
+        averages_the_folds,
+        averages_the_squares,
+        scores_the_training_rows,
+        averages_the_sizes,
+        takes_the_spread,
+        brings_its_own_model,
+    ],
     hints=[
         "`cross_val_predict` returns a held-out prediction for every row.",
         "Give it the folds as `cv=` and the mixes as `groups=`. Then take the RMSE against `y`.",
     ],
 )
+
+
+# What milestones 4 to 6 say about a leak. Each has two cases, the experiments of `helpers.leaks`.
+
+FORESEES = (
+    "**your answer leaks the strengths** of the mixes that we held out. It knows which of them "
+    "came out stronger or weaker than their recipes suggest, and models that saw three times as "
+    "many rows could not tell. Look for something made from the whole table: the strength itself, "
+    "a mean strength for each mix, or a model fitted beforehand. A mix that nobody has poured "
+    "would have no such number."
+)
+RECOGNISES = (
+    "**your answer leaks**: it recognises rows of the table. Each row is followed, further down, "
+    "by two copies with new labels and a microgram more or less of some ingredients. Your answer "
+    "treats the copies alike and the original differently, so something is being looked up, by mix "
+    "or by index. A mix that nobody has poured would not be there to find."
+)
+NOT_REFITTED = (
+    "in which we divided every strength by four, your answers did not follow. So they come from a "
+    "fit to other rows, and that is **a leak**: those rows include the ones that we held out."
+)
+FROM_THE_RECIPE = "Work out every feature from the eight columns of `X` alone."
+FIT_INSIDE = "Fit inside the function, and only to the `X_train` and `y_train` that it is given."
+
+
+def leak_in(y_hat: np.ndarray, X_new: pd.DataFrame) -> str | None:
+    """What gives away a leak in the predictions for either experiment, if anything does."""
+    if leaks.has_copies(X_new):
+        return RECOGNISES if leaks.recognises(pd.Series(y_hat, X_new.index)) else None
+    if leaks.foresees(pd.Series(y_hat, X_new.index)):
+        return FORESEES
+    y = concrete()[1][X_new.index]
+    # Only the full strengths, predicted well, are evidence. A poor fit misses both.
+    return (
+        NOT_REFITTED if rmse(y, y_hat) < min(rmse(y / leaks.SHRINK, y_hat), 0.7 * y.std()) else None
+    )
+
+
+def rmse(y: Any, y_hat: np.ndarray) -> float:
+    return np.sqrt(np.mean((y - y_hat) ** 2))
 
 
 # Milestone 4
@@ -268,25 +390,46 @@ def make_features(X: pd.DataFrame) -> pd.DataFrame:
     return X.assign(age=np.log(X["age"]), water_per_binder=np.log(X["water"] / binder))
 
 
+def tables_of_predictors() -> list[Case]:
+    X = concrete()[0]
+    return [(X,), (leaks.with_copies(X, known=leaks.handicapped()[0]),)]
+
+
+@usual_settings()
 def assess_features(result: Any, X: pd.DataFrame) -> Assessment:
-    from sklearn.linear_model import LinearRegression
+    from sklearn.linear_model import LinearRegression, RidgeCV
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import StandardScaler
 
-    features, y = numbers(result), concrete()[1][X.index]
-    if features.ndim != 2 or len(features) != len(X):
-        return False, f"we need a table of features with {len(X):,} rows, in the same order."
-    if not np.isfinite(features).all():
+    values, (recipes, y) = numbers(result), concrete()
+    if values.ndim != 2 or len(values) != len(X):
+        return (
+            False,
+            f"we need a table of features with the {len(X):,} rows of `X`, in the same order.",
+        )
+    if not np.isfinite(values[: len(y)]).all():
         return False, "some features are `nan` or `inf`. Slag, ash and plasticiser can be zero."
-    if len(X) < 100:
+    if not np.isfinite(values).all():
+        return False, (
+            "the rows labelled 10000 and up are new to the table, and their features hold `nan`. "
+            "Looking a row up, by mix or by index, cannot work for a mix that nobody has poured, "
+            f"and it **leaks** if what it finds was made from strengths. {FROM_THE_RECIPE}"
+        )
+    X_train, y_train, X_new = leaks.handicapped()
+    features, asked = pd.DataFrame(values, X.index), X[np.isin(X.index % leaks.COPY, X_new.index)]
+    probe = make_pipeline(StandardScaler(), RidgeCV()).fit(features.loc[X_train.index], y_train)
+    if leak := leak_in(probe.predict(features.loc[asked.index]), asked):
+        return False, f"{leak} {FROM_THE_RECIPE}"
+    if not leaks.has_copies(X):
         return True, ""
     model = make_pipeline(StandardScaler(), LinearRegression())
-    rmse = grouped_rmse(model, features, y, label_mixes(X.join(y)))
-    score = f"a linear model on your features has a grouped RMSE of **{rmse:.2f} MPa**."
-    if rmse >= FEATURE_TARGET:
-        return False, f"{score} It needs to be under {FEATURE_TARGET}."
-    if rmse < 4:
-        return False, f"{score} That is too good to be true. Does a feature use the strength?"
+    copies, mixes = values[-len(y) :], label_mixes(recipes.join(y))
+    error = grouped_rmse(model, copies, y, mixes)
+    score = f"a linear model on your features has a grouped RMSE of **{error:.2f} MPa**."
+    if error >= FEATURE_TARGET:
+        mended = grouped_rmse(model, np.c_[copies, np.log(recipes["age"])], y, mixes)
+        clue = " Your features miss the bend in `age`." if mended < FEATURE_TARGET else ""
+        return False, f"{score} It needs to be under {FEATURE_TARGET}.{clue}"
     return True, f"On unseen mixes, {score}"
 
 
@@ -306,17 +449,61 @@ def squares_the_age(X: pd.DataFrame) -> pd.DataFrame:
     return X.assign(age_squared=X["age"] ** 2)
 
 
+def keeps_the_columns(X: pd.DataFrame) -> pd.DataFrame:
+    """These are the columns that you were given. If you made new ones, return that table."""
+    return X
+
+
 FEATURES = Exercise(
     "18/features",
     make_features,
-    cases=lambda: [(concrete()[0][::100],), (concrete()[0],)],
+    cases=tables_of_predictors,
     assess=assess_features,
-    mistakes=[logs_everything, only_standardises, squares_the_age],
+    mistakes=[logs_everything, only_standardises, squares_the_age, keeps_the_columns],
     hints=[
         "Fit a plain linear model, and plot its residuals against each predictor. One plot arches.",
         "Ages run from 1 day to 365, and the early days matter most. Try the log of that column.",
     ],
 )
+
+
+# What milestones 5 and 6 share
+
+
+def experiments(seed: int) -> list[Case]:
+    """The search for a leak comes first, so that a leak is never taken for a lesser fault."""
+    X_train, y_train, X_new = leaks.unseen_mixes(seed, 0.25)
+    return [leaks.handicapped(), (X_train, y_train, leaks.with_copies(X_new, known=X_train))]
+
+
+def flat(result: Any, length: int) -> np.ndarray | None:
+    """A result as one finite number for each row, if it is that."""
+    values = numbers(result)
+    fits = values.shape in [(length,), (length, 1)] and np.isfinite(values).all()
+    return values.ravel() if fits else None
+
+
+def truth(X_new: pd.DataFrame) -> np.ndarray:
+    """The strengths of the rows that are scored: the last set of copies in `X_new`."""
+    return concrete()[1][X_new.index[X_new.index < leaks.COPY]].to_numpy()
+
+
+def astray(y: np.ndarray, y_hat: np.ndarray) -> str | None:
+    """Why predictions are worse than guessing the mean, if they are."""
+    if rmse(y, y_hat) <= 1.2 * y.std():
+        return None
+    scales = {
+        "logs of strengths": np.log(y),
+        "square roots of strengths": np.sqrt(y),
+        "standardised strengths": (y - y.mean()) / y.std(),
+    }
+    for name, scaled in scales.items():
+        if rmse(scaled, y_hat) < 0.7 * scaled.std():
+            return f"Your predictions are {name}. Turn them back into MPa."
+    return (
+        "Your predictions are worse than guessing the mean. Does `X_new` get the same preparation "
+        "as `X_train`, and are they in MPa and in the order of its rows?"
+    )
 
 
 # Milestone 5
@@ -343,20 +530,48 @@ def predict_interval(
     return y_hat - margin, y_hat + margin
 
 
+TOO_NARROW = (
+    "Does your margin hold 90% of the misses, counting both sides? One RMSE holds only about 68%. "
+    "And are those misses on unseen mixes? They come out too small on training rows, in shuffled "
+    "folds, and when a feature made from `y_train` before the folds were cut leaks into them."
+)
+
+
+def assess_margin(y: pd.Series, centres: np.ndarray, margins: np.ndarray) -> Assessment:
+    """Whether a margin that is the same for every row has shrunk along with the strengths."""
+    needed = np.quantile(np.abs(y - centres), 0.9)
+    if np.ptp(margins) > 1e-3 or margins[0] < 2.5 * needed:
+        return True, ""
+    return False, (
+        f"in which we divided every strength by four, your margin is {margins[0]:.1f} MPa where "
+        f"{needed:.1f} would do. Work it out inside the function, as the 0.9 quantile of the sizes "
+        "of held-out residuals. A number that is typed in cannot follow the data."
+    )
+
+
 def assess_interval(
     result: Any, X_train: pd.DataFrame, y_train: pd.Series, X_new: pd.DataFrame
 ) -> Assessment:
-    y, factor = truth(y_train, X_new)
-    ends = [flat(end, len(y)) for end in result] if len(result) == 2 else [None, None]
-    if ends[0] is None or ends[1] is None or (ends[0] > ends[1]).any():
-        return False, f"we need `lower, upper`, in that order: {len(y)} finite numbers in each."
-    lower, upper = ends[0] / factor, ends[1] / factor
-    covered, width = np.mean((lower <= y) & (y <= upper)), np.mean(upper - lower)
-    if factor != 1:
-        return (True, "") if covered > 0.5 else (False, NOT_REFITTED)
+    lower, upper = [flat(end, len(X_new)) for end in result] if len(result) == 2 else [None, None]
+    if lower is None or upper is None:
+        return (
+            False,
+            f"we need two arrays, `lower, upper`, with {len(X_new)} finite numbers in each.",
+        )
+    if (lower > upper).any():
+        return False, "a lower end is above its upper end. Return `lower, upper`, in that order."
+    centres, margins = (lower + upper) / 2, (upper - lower) / 2
+    if leak := leak_in(centres, X_new):
+        return False, f"{leak} {FIT_INSIDE}"
+    if not leaks.has_copies(X_new):
+        return assess_margin(concrete()[1][X_new.index] / leaks.SHRINK, centres, margins)
+    y = truth(X_new)
+    centres, margins = centres[-len(y) :], margins[-len(y) :]
+    covered, width = np.mean(np.abs(y - centres) <= margins), 2 * margins.mean()
     score = f"your intervals cover **{covered:.1%}** of the tests, and average **{width:.1f} MPa**"
     if covered < COVERAGE[0]:
-        return False, f"{score} wide. They should cover at least {COVERAGE[0]:.0%}."
+        why = astray(y, centres) or TOO_NARROW
+        return False, f"{score} wide. They should cover at least {COVERAGE[0]:.0%}. {why}"
     if covered > COVERAGE[1]:
         return False, f"{score} wide. Above {COVERAGE[1]:.0%}, they are wider than they need be."
     if width >= WIDEST:
@@ -388,8 +603,9 @@ def ignores_the_mix(
 INTERVAL = Exercise(
     "18/interval",
     predict_interval,
-    cases=lambda: unseen_mixes(INTERVAL_SEED),
+    cases=lambda: experiments(INTERVAL_SEED),
     assess=assess_interval,
+    seconds=SECONDS,
     mistakes=[trusts_training_residuals, ignores_the_mix],
     hints=[
         "An interval is a prediction plus or minus a margin. Which residuals are most like the "
@@ -426,22 +642,26 @@ def predict_strength(X_train: pd.DataFrame, y_train: pd.Series, X_new: pd.DataFr
 def assess_predictions(
     result: Any, X_train: pd.DataFrame, y_train: pd.Series, X_new: pd.DataFrame
 ) -> Assessment:
-    y, factor = truth(y_train, X_new)
-    if (y_hat := flat(result, len(y))) is None:
-        return False, f"we need {len(y)} finite numbers: a prediction for each row of `X_new`."
-    rmse = np.sqrt(np.mean((y - y_hat / factor) ** 2))
-    if factor != 1:
-        return (True, "") if rmse < 12 else (False, NOT_REFITTED)
-    mixes = len(set(label_mixes(X_new.assign(compressive_strength=y))))
-    score = f"your RMSE on {len(y)} tests of {mixes} unseen mixes is **{rmse:.2f} MPa**."
-    reached = [tier for tier, limit in TIERS.items() if rmse < limit]
-    if rmse > 1.2 * y.std():
-        return False, (
-            f"{score} That is worse than guessing the mean. Does `X_new` get the same preparation "
-            "as `X_train`, and are your predictions in MPa and in the order of its rows?"
-        )
+    if (y_hat := flat(result, len(X_new))) is None:
+        return False, f"we need {len(X_new)} finite numbers: a prediction for each row of `X_new`."
+    if leak := leak_in(y_hat, X_new):
+        return False, f"{leak} {FIT_INSIDE}"
+    if not leaks.has_copies(X_new):
+        return True, ""
+    y = truth(X_new)
+    y_hat = y_hat[-len(y) :]
+    error = rmse(y, y_hat)
+    mixes = len(X_new[: len(y)].drop(columns="age").drop_duplicates())
+    score = f"your RMSE on {len(y)} tests of {mixes} unseen mixes is **{error:.2f} MPa**."
+    reached = [tier for tier, limit in TIERS.items() if error < limit]
+    if why := astray(y, y_hat):
+        return False, f"{score} {why}"
     if not reached:
-        return False, f"{score} That reaches no tier: bronze is under {TIERS['bronze']}."
+        return False, (
+            f"{score} That reaches no tier: bronze is under {TIERS['bronze']}. If your own folds "
+            "promised far better, they leak: look for a mix on both sides, or a feature made from "
+            "`y_train`, such as each mix's mean strength, which a new mix does not have."
+        )
     ahead = [f" Under {TIERS[tier]} is {tier}." for tier in TIERS if tier not in reached]
     return True, f"After refitting, {score} That is **{reached[0]}**.{''.join(ahead[-1:])}"
 
@@ -456,17 +676,21 @@ def fits_the_raw_columns(
     return LinearRegression().fit(X_train, y_train).predict(X_new)
 
 
-def stays_in_logs(X_train: pd.DataFrame, y_train: pd.Series, X_new: pd.DataFrame) -> np.ndarray:
-    """These are logs of strengths. Turn them back into MPa."""
-    return fits_the_raw_columns(make_features(X_train), np.log(y_train), make_features(X_new))
+def logs_only_the_training_ages(
+    X_train: pd.DataFrame, y_train: pd.Series, X_new: pd.DataFrame
+) -> np.ndarray:
+    """The model learned from the log of age, and is then handed ages in days. Take the log in
+    `X_new` too."""
+    return fits_the_raw_columns(X_train.assign(age=np.log(X_train["age"])), y_train, X_new)
 
 
 FINAL = Exercise(
     "18/final",
     predict_strength,
-    cases=lambda: unseen_mixes(FINAL_SEED),
+    cases=lambda: experiments(FINAL_SEED),
     assess=assess_predictions,
-    mistakes=[fits_the_raw_columns, stays_in_logs],
+    seconds=SECONDS,
+    mistakes=[fits_the_raw_columns, logs_only_the_training_ages],
     hints=[
         "Your features from milestone 4 and a linear model should reach bronze. Put them in a "
         "pipeline with `FunctionTransformer`, so that `X_new` gets the same treatment.",
@@ -482,6 +706,7 @@ NOTES = Notes(
     misconceptions=[
         "That a row is an independent observation just because it has a line of its own.",
         "That a leak flatters every model alike. It flatters the flexible ones most.",
+        "That grouped folds make any feature safe, even one made from all the strengths.",
         "That a test score is still honest after ten tries at it.",
     ],
     discussion=[

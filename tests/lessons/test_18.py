@@ -1,6 +1,9 @@
 import numpy as np
+import pandas as pd
 import pytest
 from pytest import approx
+from scipy.spatial.distance import cdist
+from sklearn.base import clone
 from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.model_selection import GroupKFold, cross_val_predict, train_test_split
@@ -8,6 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import SplineTransformer
 
 import helpers
+from helpers import leaks
 from solutions import lesson_18 as key
 from tests.lessons.common import Lesson
 from tests.running import LESSONS
@@ -32,17 +36,44 @@ class TestCapstone(Lesson):
         assert run["coverage"]["strong"] < 0.88 and run["coverage"]["weak"] > 0.92
 
     def test_keeping_near_twins_together_widens_the_margin(self, run):
-        X, y = run["X"], run["y"]
-        folds = GroupKFold(5, shuffle=True, random_state=0)
-        y_hat = cross_val_predict(run["models"]["trees"], X, y, groups=key.families(), cv=folds)
-        misses = np.abs(y - y_hat)
-        assert 9 < np.quantile(misses, 0.9) < 10
-        assert np.mean(misses <= 8) == approx(0.85, abs=0.02)
-        assert 5.5 < np.sqrt(np.mean(misses**2)) < 6
+        assert np.array_equal(run["families"], leaks.families())
+        assert key.rmse(run["y"], run["y_new"]) == approx(5.7, abs=0.05)
+        assert run["margins"].round().tolist() == [6, 8, 13]
 
-    def test_the_lesson_states_the_tiers_that_the_check_uses(self):
+    def test_a_more_flexible_model_on_other_folds_needs_the_same_margins(self, run):
+        deeper = clone(run["models"]["trees"])
+        deeper[-1].set_params(max_depth=6, learning_rate=0.05)
+        folds = GroupKFold(5, shuffle=True, random_state=1)
+        y_hat = cross_val_predict(deeper, run["X"], run["y"], groups=run["families"], cv=folds)
+        margins = (run["y"] - y_hat).abs().groupby(pd.qcut(y_hat, 3)).quantile(0.9)
+        assert margins.to_numpy() == approx(run["margins"].to_numpy(), abs=1.5)
+
+    def test_other_kinds_of_model_do_no_better_and_overrate_their_favourites_too(self, run):
+        forecasts = helpers.load("concrete_forecasts")
+        assert min(key.rmse(run["y"], forecasts[name]) for name in forecasts) > 5.5
+        recipes = forecasts.assign(y=run["y"])[run["X"]["age"] == 28]
+        recipes = recipes.groupby(run["families"][recipes.index]).mean()
+        for name in forecasts:
+            best = recipes.nlargest(5, name).mean()
+            assert recipes["y"].mean() + 15 < best["y"] < best[name], name
+
+    def test_the_margins_hold_beside_known_mixes_and_far_from_them(self, run):
+        amounts, distance = run["X"][run["ingredients"]].to_numpy(), np.zeros(len(run["X"]))
+        for train, test in run["strict"].split(amounts, groups=run["families"]):
+            distance[test] = cdist(amounts[test], amounts[train], "chebyshev").min(axis=1)
+        margin = run["margins"].to_numpy()[pd.qcut(run["y_new"], 3, labels=False)]
+        covered = (run["misses"] <= margin).groupby(pd.qcut(distance, 3)).mean()
+        assert covered.to_numpy() == approx([0.9] * 3, abs=0.05)
+
+    def test_four_of_the_five_favourites_fall_short_by_more_than_their_margin(self, run):
+        shortfall = run["best"]["predicted"] - run["best"]["crushed"]
+        assert (shortfall > run["margins"].max()).sum() == 4
+        assert run["best"]["crushed"].mean() - run["recipes"]["crushed"].mean() == approx(20, abs=1)
+
+    def test_the_lesson_states_the_tiers_and_the_time_that_the_check_uses(self):
         text = LESSONS["18"].read_text(encoding="utf-8")
         assert all(f"under {limit} MPa" in text for limit in key.TIERS.values())
+        assert all(f"**{e.seconds // 60} minutes**" in text for e in (key.INTERVAL, key.FINAL))
 
 
 def with_features(model):
@@ -66,17 +97,12 @@ def test_the_final_check_names_the_tier(answer, tier):
     assert verdict.status == "right" and f"**{tier}**" in verdict.message
 
 
+@pytest.mark.parametrize("case", [0, 1])
 @pytest.mark.parametrize("exercise", [key.FINAL, key.INTERVAL], ids=lambda e: e.id)
-def test_no_new_mix_is_within_a_kilogram_of_a_training_mix(exercise):
-    train, _, new = exercise.cases()[0]
+def test_no_new_mix_is_within_a_kilogram_of_a_training_mix(exercise, case):
+    train, _, new = exercise.cases()[case]
     train, new = (rows.drop(columns="age").to_numpy() for rows in (train, new))
     assert np.abs(train[:, None] - new).max(axis=2).min() > 1
-
-
-def test_a_model_fitted_beforehand_to_every_row_fails():
-    model = HistGradientBoostingRegressor().fit(*key.concrete())
-    verdict = helpers.check("18/final", lambda X_train, y_train, X_new: model.predict(X_new))
-    assert verdict.status == "wrong" and "Fit inside the function" in verdict.message
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -116,13 +142,48 @@ def test_a_split_with_no_test_rows_fails():
     assert verdict.status == "wrong" and "0% of the rows" in verdict.message
 
 
-def test_features_made_for_the_training_rows_alone_are_pointed_out():
-    def forgets(X_train, y_train, X_new):
-        logged = X_train.assign(age=np.log(X_train["age"]))
-        return LinearRegression().fit(logged, y_train).predict(X_new)
+@pytest.mark.parametrize(
+    ("there", "message"),
+    [
+        (np.log, "are logs"),
+        (np.sqrt, "are square roots"),
+        (lambda y: (y - y.mean()) / y.std(), "are standardised"),
+        (np.square, "worse than guessing the mean"),
+    ],
+)
+def test_predictions_left_on_another_scale_are_named(there, message):
+    predict = with_features(LinearRegression())
+    verdict = helpers.check("18/final", lambda X, y, X_new: predict(X, there(y), X_new))
+    assert verdict.status == "wrong" and message in verdict.message
 
-    verdict = helpers.check("18/final", forgets)
-    assert verdict.status == "wrong" and "same preparation" in verdict.message
+
+def test_a_typed_in_margin_fails():
+    def typed(*case):
+        y_hat = key.predict_strength(*case)
+        return y_hat - 10, y_hat + 10
+
+    verdict = helpers.check("18/interval", typed)
+    assert verdict.status == "wrong" and "typed in" in verdict.message
+
+
+@pytest.mark.parametrize("name", key.concrete()[0].columns.drop("age"))
+def test_labels_that_overlook_any_one_ingredient_fail(name):
+    verdict = helpers.check("18/label-mixes", lambda t: key.label_mixes(t.drop(columns=name)))
+    assert verdict.status == "wrong" and f"amounts of `{name}`" in verdict.message
+
+
+def test_a_score_that_takes_labels_for_positions_fails():
+    def by_label(model, X, y, mixes):
+        return key.grouped_rmse(model, X, y[np.arange(len(y))], mixes)
+
+    assert helpers.check("18/grouped-rmse", by_label).status == "wrong"
+
+
+def test_age_is_blamed_only_when_its_log_would_mend_the_features():
+    ratio = helpers.check("18/features", lambda X: X.assign(ratio=X["water"] / X["cement"]))
+    lost = helpers.check("18/features", lambda X: np.log(X[["age", "water"]]))
+    assert ratio.status == lost.status == "wrong"
+    assert "bend in `age`" in ratio.message and "bend in `age`" not in lost.message
 
 
 def test_labels_may_be_strings():
