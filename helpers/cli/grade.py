@@ -1,34 +1,42 @@
 """Mark a class, or your own folder, by running each answer against the key."""
 
 import argparse
-import json
 import os
-import shutil
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict
-from pathlib import Path
-from queue import SimpleQueue
-
-from tqdm import tqdm
+import signal
+import tempfile
+from pathlib import Path, PurePosixPath
 
 from helpers import key
-from helpers.cards import Verbatim
 from helpers.cli.errors import UserError
-from helpers.cli.marking import reports, runners, submissions
-from helpers.cli.marking.answers import Answer, exercises, find_answers
-from helpers.cli.marking.marks import ORDER, Mark
-from helpers.cli.marking.submissions import Student
+from helpers.cli.marking import reports, runners, table
+from helpers.cli.marking.answers import exercises
+from helpers.cli.marking.marker import Marker
+from helpers.cli.marking.outputs import Outputs, write_whole
+from helpers.cli.marking.record import Record
+from helpers.cli.marking.results import Result, lessons_set
+from helpers.cli.marking.submissions import Sorting
+from helpers.cli.marking.uploads import Reader, printable
 
-MAX_VERSIONS = 5  # of one student's answer to one exercise
 MAX_WORKERS = 4
+INTERRUPTED = 130  # as a shell reports Ctrl+C
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folder", type=Path, help="a folder per student, or loose notebooks")
+    parser.add_argument("folder", type=Path, help="the submissions: a folder, or a zip")
     parser.add_argument("--out", type=Path, default=Path("grades.csv"), help="default: grades.csv")
-    parser.add_argument("--lessons", nargs="+", metavar="N", help="default: those handed in")
-    parser.add_argument("--timeout", type=float, default=20, help="seconds an answer; default: 20")
+    parser.add_argument("--lessons", nargs="+", metavar="N", help="default: what most handed in")
+    parser.add_argument("--timeout", type=float, help="seconds an answer; default: its own limit")
     parser.add_argument("--unconfined", action="store_true", help="run the code with no sandbox")
+    for option in ["--one-student", "--several-students"]:
+        parser.add_argument(
+            option,
+            nargs="+",
+            action="extend",
+            default=[],
+            type=lambda name: PurePosixPath(Path(name).as_posix()),
+            metavar="FOLDER",
+            help=f"folders or zips in there that each hold {option[2:].replace('-', ' ')}",
+        )
     parser.epilog = (
         "The solutions are public and marks are not tamper-proof: use them for practice and for "
         "low stakes."
@@ -36,107 +44,103 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    out = options.out.resolve()
-    feedback, backup = out.with_name(f"{out.stem}_feedback"), out.with_name(f"{out.name}.bak")
-    lessons = _validate(options)
+    _validate(options)
     if not options.unconfined:
         runners.require_confinement([options.folder.resolve()])
-    students = submissions.find_students(options.folder, ignore={out, feedback, backup})
-    if not students:
-        raise UserError(f"{options.folder} holds no submissions.")
-
-    work = [
-        _answers(student) for student in tqdm(students, "Reading", unit="student", disable=None)
-    ]
-    lessons = lessons or {id[:2] for answers in work for id in answers}
-    ids = [id for id in exercises() if id[:2] in lessons]
-    # Identical answers, untouched ones above all, are run once.
-    distinct = {answer for answers in work for id in ids for answer in answers.get(id, [])}
-    marks = _mark_all(sorted(distinct, key=lambda answer: answer.id), options)
-
-    def best(versions: list[Answer]) -> Mark:
-        tried = [marks[version] for version in versions] or [reports.MISSING]
-        return max(tried, key=lambda mark: ORDER.index(mark.status))
-
-    results = [
-        reports.Result(student, {id: best(answers.get(id, [])) for id in ids})
-        for student, answers in zip(students, work, strict=True)
-    ]
-    out.parent.mkdir(parents=True, exist_ok=True)
-    if out.exists():
-        shutil.copy(out, backup)  # it may have been edited by hand
-    reports.write_table(out, results)
-    overview = reports.write_feedback(feedback, results)
-    for result in results:
-        line = "; ".join([f"{result.student.name}: {result.total} of {len(ids)}", *result.notes])
-        print("".join(c if c.isprintable() else "?" for c in line))
-    print(f"Marks: {out}\nFeedback, and how the class did: {overview}")
-    return 0
+    try:
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+            return _grade(options, Outputs(options.out.resolve()), Path(scratch))
+    except KeyboardInterrupt:
+        print("Stopped. Run the same command to carry on.")
+        return INTERRUPTED
 
 
-def _validate(options: argparse.Namespace) -> set[str]:
-    """Refuse bad options before any work is done, and return the lessons asked for."""
-    if not options.folder.is_dir():
-        raise UserError(f"{options.folder} is not a folder. If it is a zip file, unpack it first.")
+def _validate(options: argparse.Namespace) -> None:
+    """Refuse bad options before any work is done."""
+    is_zip = options.folder.is_file() and options.folder.suffix.lower() == ".zip"
+    if not (options.folder.is_dir() or is_zip):
+        raise UserError(f"{options.folder} is not a folder or a zip file.")
     if options.out.suffix.lower() != ".csv" or options.out.is_dir():
         raise UserError(f"--out must name a .csv file, and {options.out} is not one.")
-    if not 0 < options.timeout <= 3600:
+    if options.timeout is not None and not 0 < options.timeout <= 3600:
         raise UserError("--timeout must be between 0 and 3600 seconds.")
-    lessons = {number.zfill(2) for number in options.lessons or []}
-    if unknown := lessons - set(key.lessons()):
+    if unknown := _chosen(options) - set(key.lessons()):
         raise UserError(
             f"There is no lesson {min(unknown)}. Choose from {' '.join(key.lessons())}."
         )
-    return lessons
+    if both := set(options.one_student) & set(options.several_students):
+        raise UserError(f"{min(both)} cannot hold both one student and several.")
 
 
-def _answers(student: Student) -> dict[str, list[Answer]]:
-    """A student's versions of each answer. What could not be read goes in their notes."""
-    found: dict[str, list[Answer]] = {}
-    for path in filter(submissions.is_notebook, student.files):
-        try:
-            for answer in find_answers(submissions.read_cells(path)):
-                found.setdefault(answer.id, []).append(answer)
-        except submissions.Unreadable as error:
-            student.notes.append(f"{submissions.label(path)} {error}")
-    if not found and not student.notes:
-        names = ", ".join(map(submissions.label, student.files[:5]))
-        student.notes.append(f"no answers found in {names}" if names else "the folder is empty")
-    for id, versions in found.items():
-        found[id] = list(dict.fromkeys(versions))
-        if len(found[id]) > MAX_VERSIONS:
-            student.notes.append(f"{id}: only the last {MAX_VERSIONS} versions were marked")
-            del found[id][:-MAX_VERSIONS]
-    return found
+def _chosen(options: argparse.Namespace) -> set[str]:
+    return {number.zfill(2) for number in options.lessons or []}
 
 
-def _mark_all(answers: list[Answer], options: argparse.Namespace) -> dict[Answer, Mark]:
-    ids = sorted({answer.id for answer in answers})
-    workers = [
-        runners.Unconfined(options.timeout)
+def _grade(options: argparse.Namespace, outputs: Outputs, scratch: Path) -> int:
+    sorting = _find_students(options, Reader(scratch, outputs.include))
+    lessons, reason = lessons_set(sorting.students)
+    if options.lessons:
+        lessons = _chosen(options)
+        reason = f"lesson {', '.join(sorted(lessons))}, as --lessons says"
+    ids = [id for id in exercises() if id[:2] in lessons]
+    notes = [*sorting.notes, f"Marked out of {len(ids)}: {reason}."]
+    results = [Result(student, ids) for student in sorting.students]
+    answered = [id for id in ids if any(student.copies(id) for student in sorting.students)]
+    workers: list[runners.Runner] = [
+        runners.Unconfined()
         if options.unconfined
-        else runners.Sandbox(options.timeout, ids, [options.folder.resolve()])
+        else runners.Sandbox(answered, [options.folder.resolve()])
         for _ in range(min(os.cpu_count() or 1, MAX_WORKERS))
     ]
-    idle: SimpleQueue[runners.Sandbox | runners.Unconfined] = SimpleQueue()
-    for worker in workers:
-        idle.put(worker)
+    marker = Marker(workers, Record(outputs.record), options.timeout)
+    try:
+        marker.fill_in(results)
+    except BaseException as error:
+        if isinstance(error, KeyboardInterrupt) or any(result.marks for result in results):
+            _save_so_far(results, outputs)
+        raise
+    return _save(results, notes, outputs)
 
-    def mark(answer: Answer) -> Mark:
-        if answer.syntax_error:
-            parts = ("Python could not read this cell:", Verbatim(answer.syntax_error))
-            return Mark("wrong", parts, problem="syntax error")
-        worker = idle.get()
-        try:
-            return worker.mark(json.dumps(asdict(answer)).encode())
-        finally:
-            idle.put(worker)
 
-    with ThreadPoolExecutor(len(workers)) as pool:
-        try:
-            marks = tqdm(pool.map(mark, answers), "Marking", len(answers), unit="answer")
-            return dict(zip(answers, marks, strict=True))
-        finally:
-            pool.shutdown(cancel_futures=True)
-            for worker in workers:
-                worker.close()
+def _find_students(options: argparse.Namespace, reader: Reader) -> Sorting:
+    folder = options.folder.resolve()
+    root = reader.read(folder, PurePosixPath())
+    if root.problem:
+        raise UserError(f"{options.folder} {root.problem}.")
+    title = printable(folder.stem if folder.is_file() else folder.name)
+    sorting = Sorting(title, options.one_student, options.several_students)
+    sorting.sort(root)
+    if not sorting.students:
+        raise UserError(f"{options.folder} holds no submissions.")
+    return sorting
+
+
+def _save_so_far(results: list[Result], outputs: Outputs) -> None:
+    """An unfinished table never takes the place of another."""
+    if outputs.table.exists():
+        path = outputs.beside("partial")
+        write_whole(path, table.tabulate(results).to_csv())
+    else:
+        path = table.save(table.tabulate(results), outputs)
+    finished = sum(result.finished for result in results)
+    print(f"{finished} of {len(results)} students are fully marked. The marks so far: {path}")
+
+
+def _save(results: list[Result], notes: list[str], outputs: Outputs) -> int:
+    marks = table.tabulate(results)
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)  # the table and its record must agree
+    try:
+        path = table.save(marks, outputs)
+    finally:
+        signal.signal(signal.SIGINT, handler)
+    lines = [
+        f"{result.student.name}: {row['total']} of {len(result.ids)}; {row['notes']}".rstrip("; ")
+        for result, row in zip(results, marks.rows, strict=False)
+    ]
+    for line in [*lines, *notes, *marks.messages]:
+        print("".join(c if c.isprintable() else "?" for c in line))
+    print(f"Marks: {path}")
+    print(f"Feedback, and how the class did: {reports.write_feedback(outputs, results, notes)}")
+    if outputs.earlier.exists():
+        print(f"What this run replaced: {outputs.earlier}")
+    return 0 if path == outputs.table else 1

@@ -1,21 +1,27 @@
-"""Finding a notebook's answers, and only the code that each one needs. Nothing is run here."""
+"""Finding a notebook's answers, and the code that each one needs. Nothing is run here.
 
-import ast
+A notebook does not record the order in which its cells were run. So an answer comes in versions,
+one for each order that the student may have used, the likeliest first.
+"""
+
+import builtins
 import inspect
 import re
-import warnings
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cache, lru_cache
-
-from IPython.core.inputtransformer2 import TransformerManager
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache
 
 from helpers import key
+from helpers.cli import notebooks
+from helpers.cli.marking.cells import EXERCISE_ID, Cell, read_cells
+from helpers.cli.marking.statements import ANY_NAME, Statement, parse
 
-MAX_CELL_CHARACTERS = 100_000
 FIRST_CELL = (
     "import matplotlib.pyplot as plt\nimport numpy as np\nimport pandas as pd\nimport helpers"
 )
+ALWAYS_THERE = {"plt", "np", "pd", "helpers", *dir(builtins)}
+ONLY_SHOWS = {"plt", "ax", "axes", "fig", "helpers", "display"}
 
 
 @dataclass(frozen=True)
@@ -23,54 +29,26 @@ class Answer:
     """Statements, each with its line in its cell, after which ``expression`` is the function."""
 
     id: str
-    statements: tuple[tuple[int, str], ...]
-    expression: str
+    statements: tuple[tuple[int, str], ...] = ()
+    expression: str = ""
+    modules: tuple[str, ...] = ()
     syntax_error: str = ""
+    thorough: bool = field(default=False, compare=False)  # with code that it may not need
 
 
 @dataclass(frozen=True)
-class Statement:
-    line: int
-    source: str
-    binds: frozenset[str]
-    changes: frozenset[str]  # as in `table["a"] = 1` or `model.fit(X, y)`
-    uses: frozenset[str]
-    is_import: bool
-    checks: tuple[tuple[str, str], ...]  # the id and the answer of each `check` call in it
-    function: tuple[str, ...] = ()  # of a def: its name, then its parameters
+class Check:
+    """A call of `check`, which comes after so many statements of a cell."""
+
+    id: str
+    expression: str
+    cell: int
+    after: int
 
 
 @cache
 def exercises() -> dict[str, key.Exercise]:
     return {e.id: e for lesson in key.lessons() for e in key.entries(lesson, key.Exercise)}
-
-
-def find_answers(cells: list[tuple[bool, str]]) -> list[Answer]:
-    """Answers are found by their `check` call or, where that has gone, by the function's name."""
-    statements: list[Statement] = []
-    broken: list[Answer] = []
-    for is_code, source in cells:
-        if not is_code and not re.search(r"^def \w+\(", source, re.MULTILINE):
-            continue  # prose; but an answer whose cell was turned into Markdown still counts
-        parsed = _parse(source)
-        if isinstance(parsed, tuple):
-            statements += parsed
-        elif is_code:
-            broken += [Answer(id, (), "", parsed) for id in _mentioned(source)]
-
-    found = [
-        _answer(id, expression, statements, at)
-        for at, statement in enumerate(statements)
-        for id, expression in statement.checks
-        if id in exercises()
-    ]
-    checked = {answer.id for answer in found}
-    lessons = set(re.findall(r"""["'](\d\d)/[a-z]""", "\n".join(source for _, source in cells)))
-    for id, signature in _signatures().items():
-        named = [s.function for s in statements if s.function[:1] == signature[:1]]
-        if id not in checked and named and (id[:2] in lessons if lessons else signature in named):
-            found.append(_answer(id, signature[0], statements, len(statements)))
-    return [a for a in broken if not lessons or a.id[:2] in lessons] + found
 
 
 @cache
@@ -79,101 +57,166 @@ def _signatures() -> dict[str, tuple[str, ...]]:
     return {id: (f.__name__, *inspect.signature(f).parameters) for id, f in solutions.items()}
 
 
-def _mentioned(source: str) -> list[str]:
+@cache
+def _handed_out(lesson: str) -> set[str]:
+    """The statements that the lesson came with."""
+    paths = [path for path in notebooks.lesson_paths() if path.name.startswith(lesson)]
+    found = [Notebook(read_cells(path.read_bytes())) for path in paths]
+    return {s.source for notebook in found for cell in notebook.code for s in cell}
+
+
+class Notebook:
+    """Answers are found by their `check` call or, where that has gone, by the function's name."""
+
+    def __init__(self, cells: Sequence[Cell]) -> None:
+        lessons = {id[:2] for cell in cells for id in EXERCISE_ID.findall(cell.source)}
+        self.cells: list[Cell] = []
+        self.code: list[tuple[Statement, ...]] = []
+        self.broken: dict[str, str] = {}
+        # Prose is left out, but an answer whose cell was turned into Markdown still counts.
+        for cell in (c for c in cells if c.is_code or re.search(r"(?m)^def \w+\(", c.source)):
+            parsed = parse(cell.source)
+            self.cells.append(cell)
+            self.code.append(parsed if isinstance(parsed, tuple) else ())
+            if isinstance(parsed, str) and cell.is_code:
+                self.broken |= dict.fromkeys(_mentioned(cell.source, lessons), parsed)
+        self.text = "\n".join(cell.source for cell in self.cells)
+        self.checks = [
+            Check(id, expression, at, after)
+            for at, statements in enumerate(self.code)
+            for after, statement in enumerate(statements)
+            for id, expression in statement.checks
+            if id in exercises()
+        ]
+        self.checks += self._unchecked(lessons)
+        self.ids = {check.id for check in self.checks} | set(self.broken)
+        self.lessons = {id[:2] for id in self.ids}
+
+    def _unchecked(self, lessons: set[str]) -> list[Check]:
+        checked = {check.id for check in self.checks}
+        defined = {statement.function for cell in self.code for statement in cell}
+        names = {function[0] for function in defined if function}
+        return [
+            Check(id, signature[0], len(self.code), 0)
+            for id, signature in _signatures().items()
+            if id not in checked
+            and signature[0] in names
+            and (id[:2] in lessons if lessons else signature in defined)
+        ]
+
+    def told(self, id: str) -> set[str]:
+        """The verdicts on an exercise that are stored in the notebook."""
+        return {cell.told(id) for cell in self.cells if id in cell.source} - {""}
+
+    def versions(self, id: str) -> Iterator[Answer]:
+        """What `check` may have been given. Some versions come more than once."""
+        if id in self.broken:
+            yield Answer(id, syntax_error=self.broken[id])
+        checks = [check for check in reversed(self.checks) if check.id == id]
+        for check in checks:
+            yield self._answer(check, self._by_count(check))
+        for check in checks:
+            cell = self.cells[check.cell] if check.cell < len(self.cells) else Cell("")
+            if cell.count is not None and cell.told(id) == "wrong":
+                continue  # the counts give the order, and the student was told that it fails
+            top_down = range(check.cell)
+            yield self._answer(check, top_down)
+            yield self._answer(check, self._by_count(check), thorough=True)
+            yield self._answer(check, top_down, thorough=True)
+            for end in range(len(self.cells), check.cell + 1, -1):  # they went on, and came back
+                yield self._answer(check, range(end))
+
+    def _by_count(self, check: Check) -> Sequence[int]:
+        """The cells that ran before a check, by their execution counts or else from the top."""
+        counts = {at: cell.count for at, cell in enumerate(self.cells) if cell.count is not None}
+        if check.cell not in counts:
+            return range(check.cell)
+        return sorted(
+            (at for at in counts if counts[at] < counts[check.cell]), key=counts.__getitem__
+        )
+
+    def _answer(self, check: Check, earlier: Sequence[int], thorough: bool = False) -> Answer:
+        """The answer as it stood after these cells. If ``thorough``, with all that they did."""
+        own = self.code[check.cell] if check.cell < len(self.code) else ()
+        before = [s for at in earlier for s in self.code[at]] + list(own[: check.after])
+        others = sorted(set(range(len(self.code))) - {check.cell, *earlier})
+        history = [*before, *own[check.after :], *(s for at in others for s in self.code[at])]
+        imported = {name for s in history if s.modules and not s.function for name in s.binds}
+        imported = (imported | {"np", "pd", "__import__"}) - ONLY_SHOWS
+        acted = [
+            at
+            for at, s in enumerate(before)
+            if s.source not in _handed_out(check.id[:2])
+            and (s.sets & imported or (thorough and _may_matter(s)))
+        ]
+        needed = _needed(history, len(before), check.expression, acted)
+        code = ((1, FIRST_CELL), *((s.line, s.source) for s in needed))
+        modules = tuple(dict.fromkeys(module for s in needed for module in s.modules))
+        return Answer(check.id, code, check.expression, modules, thorough=thorough)
+
+
+def _mentioned(source: str, lessons: set[str]) -> list[str]:
     return [
-        id for id, (name, *_) in _signatures().items() if id in source or f"def {name}(" in source
+        id
+        for id, (name, *_) in _signatures().items()
+        if (id in source or f"def {name}(" in source) and (not lessons or id[:2] in lessons)
     ]
 
 
-def _answer(id: str, expression: str, statements: list[Statement], at: int) -> Answer:
-    """Follow the names in an answer back to the statements that give them their values."""
-    needed = {i for i, statement in enumerate(statements) if "*" in statement.binds}
-    wanted = [(name, at) for name in _names(ast.parse(expression), ast.Load)]
-    seen = set()
+def _may_matter(statement: Statement) -> bool:
+    only_shows = statement.changes and statement.changes <= ONLY_SHOWS
+    return statement.is_import or (statement.acts and not statement.checks and not only_shows)
+
+
+def _needed(
+    history: list[Statement], end: int, expression: str, also: list[int]
+) -> list[Statement]:
+    """Follow an answer's names back to the statements that gave them their values by ``end``."""
+    binders = defaultdict(list)
+    for at, statement in enumerate(history):
+        for name in statement.binds:
+            binders[name].append(at)
+
+    def sources(name: str, when: int) -> list[int]:
+        earlier = [at for at in binders[name] if at < when]
+        if not earlier:  # its cell must have been run first all the same
+            return [] if name in ALWAYS_THERE else binders[name][:1]
+        if history[earlier[-1]].is_import:  # `import a.b` adds to what `import a.c` gave
+            imports = [at for at in earlier if history[at].is_import]
+            return imports + [at for at in range(when) if name in history[at].sets - ONLY_SHOWS]
+        later = range(earlier[-1] + 1, when)
+        return [earlier[-1], *(at for at in later if name in history[at].changes)]
+
+    first: dict[int, set[int]] = defaultdict(set)  # what must have run by each moment
+    wanted = [(at, end) for at in also + binders[ANY_NAME] if at < end]
+    for asked in parse(f"({expression})"):
+        assert isinstance(asked, Statement)
+        wanted += [
+            (at, end) for name in asked.reads | asked.reads_later for at in sources(name, end)
+        ]
     while wanted:
-        name, before = want = wanted.pop()
-        binders = [i for i, statement in enumerate(statements) if name in statement.binds]
-        if want in seen or not binders:
-            continue
-        seen.add(want)
-        # A cell that was moved below its user was presumably run first all the same.
-        first = max((i for i in binders if i < before), default=binders[0])
-        changers = [] if statements[first].is_import else range(first + 1, before)
-        for i in [first, *(i for i in changers if name in statements[i].changes)]:
-            needed.add(i)
-            # A function looks names up when it is called, and other statements do so at once.
-            wanted += [(used, at if statements[i].function else i) for used in statements[i].uses]
-    ordered = sorted(needed, key=lambda i: (not statements[i].is_import, i))
-    code = [(statements[i].line, statements[i].source) for i in ordered]
-    return Answer(id, ((1, FIRST_CELL), *code), expression)
+        at, when = wanted.pop()
+        if at not in first[when]:
+            first[when].add(at)
+            statement = history[at]
+            moments = [(name, at) for name in statement.reads]
+            # A function looks names up when it is called: by its user, or by `check`.
+            calls = {when, end} if statement.function else {at, when, end}
+            moments += [(name, moment) for name in statement.reads_later for moment in calls]
+            wanted += [(i, moment) for name, moment in moments for i in sources(name, moment)]
+    return [history[at] for at in _in_order(first)]
 
 
-@lru_cache(maxsize=4096)  # most cells are the same in everyone's copy
-def _parse(source: str) -> tuple[Statement, ...] | str:
-    """A cell's statements, or its syntax error."""
-    if len(source) > MAX_CELL_CHARACTERS:
-        return f"the cell is longer than {MAX_CELL_CHARACTERS:,} characters"
-    try:
-        with warnings.catch_warnings(action="ignore"):  # about their code, not for the marker
-            source = re.sub(r"\A\s*%%(time|capture)\b.*", "#", source)
-            python = TransformerManager().transform_cell(source)
-            lines = python.split("\n")
-            return tuple(_statement(node, lines) for node in ast.parse(python).body)
-    except SyntaxError as error:
-        return f"line {error.lineno}:  {(error.text or '').strip()}\nSyntaxError: {error.msg}"
-    except (ValueError, RuntimeError, MemoryError):
-        return "the cell cannot be read as Python"
-
-
-def _statement(node: ast.stmt, lines: list[str]) -> Statement:
-    first = min([node.lineno, *(d.lineno for d in getattr(node, "decorator_list", []))])
-    uses, binds = _names(node, ast.Load), _names(node, ast.Store)
-    changes = {name for target in _changed(node) for name in _names(target, ast.Load)}
-    if isinstance(node, ast.FunctionDef | ast.ClassDef):
-        uses -= binds | {arg.arg for arg in ast.walk(node) if isinstance(arg, ast.arg)}
-        binds, changes = {node.name}, set()
-        source = "\n".join(lines[first - 1 : node.end_lineno])
-    else:
-        for inner in ast.walk(node):
-            if isinstance(inner, ast.alias):
-                binds.add((inner.asname or inner.name).partition(".")[0])
-            elif isinstance(inner, ast.AugAssign):
-                uses |= _names(inner.target, ast.Store)
-        source = ast.unparse(node)
-    return Statement(
-        first,
-        source,
-        frozenset(binds),
-        frozenset(changes),
-        frozenset(uses),
-        is_import=isinstance(node, ast.Import | ast.ImportFrom),
-        checks=tuple(_checks(node)),
-        function=(node.name, *(a.arg for a in node.args.args))
-        if isinstance(node, ast.FunctionDef)
-        else (),
-    )
-
-
-def _names(node: ast.AST, context: type) -> set[str]:
-    return {n.id for n in ast.walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, context)}
-
-
-def _changed(node: ast.AST) -> Iterator[ast.expr]:
-    for inner in ast.walk(node):
-        match inner:
-            case (
-                ast.Subscript(value=target, ctx=ast.Store())
-                | ast.Attribute(value=target, ctx=ast.Store())
-                | ast.Expr(value=ast.Call(func=ast.Attribute(value=target)))
-            ):
-                yield target
-
-
-def _checks(node: ast.AST) -> Iterator[tuple[str, str]]:
-    for inner in ast.walk(node):
-        match inner:
-            case ast.Call(
-                func=ast.Name(id="check") | ast.Attribute(attr="check"),
-                args=[ast.Constant(value=str(id)), answer],
-            ):
-                yield id, ast.unparse(answer)
+def _in_order(first: dict[int, set[int]]) -> list[int]:
+    """Statements as they came, except that each waits for those that it needs."""
+    order: dict[int, None] = {}
+    seen = set()
+    stack = [(at, False) for at in sorted(set().union(*first.values()), reverse=True)]
+    while stack:
+        at, ready = stack.pop()
+        if ready:
+            order[at] = None
+        elif at not in seen:
+            seen.add(at)
+            stack += [(at, True), *((i, False) for i in sorted(first.get(at, ()), reverse=True))]
+    return list(order)

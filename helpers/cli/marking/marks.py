@@ -1,19 +1,28 @@
-"""Marking one answer. `mark` runs submitted code, so it is called only in a disposable process."""
+"""What passes between the marker and a process that runs an answer: limits, and a mark."""
 
-import builtins
 import json
-import linecache
-import os
+import struct
 from dataclasses import asdict, dataclass
-from typing import Any, NoReturn
+from typing import NamedTuple
 
-from helpers import key
 from helpers.cards import Verbatim
-from helpers.judge import judge
 
+LIMITS = struct.Struct("dd")
 MAX_REPLY_BYTES = 100_000
 MEMORY_MEGABYTES = 1024
 ORDER = ["missing", "todo", "wrong", "right"]
+
+
+class Limits(NamedTuple):
+    """Seconds for imports and the code that an answer depends on, then for judging it."""
+
+    set_up: float
+    judging: float
+
+    @classmethod
+    def of(cls, seconds: float, thorough: bool) -> "Limits":
+        """`check` never times the set-up, so it gets long, unless most of it may be idle code."""
+        return cls(min(max(seconds * (3 if thorough else 30), 60), 3600), seconds)
 
 
 @dataclass(frozen=True)
@@ -45,42 +54,9 @@ CRASHED = Mark("wrong", ("Python died while it was running your code.",), proble
 TIMED_OUT = Mark(
     "wrong", ("Your code did not finish in time. Does every loop end?",), problem="time limit"
 )
-
-
-def _no_input(prompt: object = "") -> NoReturn:
-    raise EOFError("input() has nobody to answer it. Use the function's arguments.")
-
-
-def mark(job: bytes) -> bytes:
-    """Run an `Answer`, given as JSON, against the key, and return its `Mark` as JSON."""
-    answer = json.loads(job)
-    nowhere = os.open(os.devnull, os.O_RDWR)
-    for stream in (0, 1, 2):
-        os.dup2(nowhere, stream)
-    builtins.input = _no_input
-    variables: dict[str, Any] = {"__name__": "__main__", "display": print}
-    stopped: list[str] = []
-    for number, (line, source) in enumerate(answer["statements"]):
-        name, text = f"<statement {number}>", "\n" * (line - 1) + source
-        linecache.cache[name] = (len(text), None, text.splitlines(keepends=True), name)
-        try:
-            exec(compile(text, name, "exec"), variables)
-        except Exception as error:  # in a notebook, too, one failed line may not matter
-            stopped.append(Verbatim(f"{type(error).__name__}: {error}"))
-    try:
-        function = eval(answer["expression"], variables)
-    except Exception as error:
-        failure = Verbatim(f"{type(error).__name__}: {error}")
-        status, parts, mistake = "wrong", ["Your function could not be found:", failure], None
-    else:
-        verdict = judge(key.find(answer["id"], key.Exercise), function)
-        status, parts, mistake = verdict.status, list(verdict.parts), verdict.mistake
-    if status == "wrong" and stopped:
-        parts += ["Code that it depends on also failed:", *stopped[:3]]
-    causes = {
-        "MemoryError": "memory limit",
-        "allocate memory": "memory limit",
-        "EOFError": "input()",
-    }
-    problem = next((cause for sign, cause in causes.items() if sign in "".join(parts)), "")
-    return Mark(status, tuple(parts), mistake, problem).to_json()
+SLOW_SET_UP = Mark(
+    "wrong",
+    ("The code that your function depends on did not finish in time.",),
+    problem="time limit for the code that it depends on (a larger --timeout raises it)",
+)
+MISSING = Mark("missing", ("No answer to this exercise was found.",))

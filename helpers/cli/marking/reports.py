@@ -1,23 +1,22 @@
-"""The table of marks, each student's feedback, and the page about the whole class."""
+"""Each student's feedback, and the page about the whole class."""
 
-import csv
+import hashlib
 import re
 from collections import Counter
-from dataclasses import dataclass
 from html import escape
 from pathlib import Path
 
 from helpers import key
 from helpers.cards import Card, markdown
 from helpers.cli.marking.answers import exercises
-from helpers.cli.marking.marks import Mark
-from helpers.cli.marking.submissions import Student
-from helpers.own_data.saving import not_a_formula
+from helpers.cli.marking.outputs import Outputs, write_whole
+from helpers.cli.marking.results import Result
 
-MISSING = Mark("missing", ("No answer to this exercise was found.",))
+POLICY = "default-src 'none'; style-src 'unsafe-inline'"  # by which we also know our own pages
 PAGE = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<meta http-equiv="Content-Security-Policy" content="{policy}">
+<meta name="version" content="{version}">
 <title>{title}</title>
 <style>
 body {{ font: 16px/1.5 system-ui, sans-serif; max-width: 58em; margin: 2em auto; padding: 0 1em }}
@@ -31,58 +30,42 @@ td:first-child {{ white-space: nowrap }}
 </html>"""
 
 
-@dataclass
-class Result:
-    """A student's marks, with one for every exercise that counts."""
-
-    student: Student
-    marks: dict[str, Mark]
-
-    @property
-    def total(self) -> int:
-        return sum(mark.status == "right" for mark in self.marks.values())
-
-    @property
-    def notes(self) -> list[str]:
-        stopped = [f"{id}: {mark.problem}" for id, mark in self.marks.items() if mark.problem]
-        return self.student.notes + stopped
-
-
-def write_table(path: Path, results: list[Result]) -> None:
-    rows: list[list[object]] = [["student", *results[0].marks, "notes", "total"]]
-    for result in results:
-        points = [int(mark.status == "right") for mark in result.marks.values()]
-        name, notes = not_a_formula(result.student.name), not_a_formula("; ".join(result.notes))
-        rows.append([name, *points, notes, result.total])
-    # Excel needs a byte-order mark to read accents. Other programs are happier without one.
-    encoding = "utf-8" if repr(rows).isascii() else "utf-8-sig"
-    with path.open("w", encoding=encoding, errors="replace", newline="") as file:
-        csv.writer(file).writerows(rows)
-
-
-def write_feedback(folder: Path, results: list[Result]) -> Path:
+def write_feedback(outputs: Outputs, results: list[Result], notes: list[str]) -> Path:
     """Write a page for each student and one for the class, whose path is returned."""
-    folder.mkdir(exist_ok=True)
-    files, taken = [], {"class"}
+    pages, taken = {}, {"class"}
     for result in results:
         stem = re.sub(r"\W+", "_", result.student.name)[:60].strip("_") or "student"
         while stem.casefold() in taken:
             stem += "_"
         taken.add(stem.casefold())
-        files.append(f"{stem}.html")
-        _write_page(folder / files[-1], f"Feedback for {result.student.name}", _feedback(result))
-    _write_page(folder / "class.html", "How the class did", _overview(results, files))
-    return folder / "class.html"
+        pages[f"{stem}.html"] = (f"Feedback for {result.student.name}", _feedback(result))
+    overview = "".join(f"<p>{escape(note)}</p>" for note in notes) + _overview(results, [*pages])
+    pages["class.html"] = ("How the class did", overview)
+    outputs.feedback.mkdir(exist_ok=True)
+    for path in sorted(outputs.feedback.glob("*.html")):
+        if path.name not in pages and path.is_file() and POLICY.encode() in path.read_bytes():
+            outputs.set_aside(path)
+    for name, (title, body) in pages.items():
+        _write_page(outputs, outputs.feedback / name, title, body)
+    return outputs.feedback / "class.html"
 
 
-def _write_page(path: Path, title: str, body: str) -> None:
-    path.write_text(PAGE.format(title=escape(title), body=body), encoding="utf-8", errors="replace")
+def _write_page(outputs: Outputs, path: Path, title: str, body: str) -> None:
+    """A page that has nothing new to say is left as it is, with any edits."""
+    version = hashlib.sha256(ascii([title, body]).encode()).hexdigest()[:16]
+    if path.is_file() and version.encode() in path.read_bytes():
+        return
+    if path.exists():
+        outputs.set_aside(path)
+    page = PAGE.format(title=escape(title), body=body, policy=POLICY, version=version)
+    write_whole(path, page.encode(errors="replace"))
 
 
 def _feedback(result: Result) -> str:
     html = f"<p><b>{result.total} of {len(result.marks)}</b> exercises are right.</p>"
-    html += "".join(f"<p>{escape(note)}</p>" for note in result.student.notes)
-    for id, mark in result.marks.items():
+    html += "".join(f"<p>{escape(note)}</p>" for note in result.remarks)
+    for id in result.ids:
+        mark = result.marks[id]
         card = Card(
             "right" if mark.status == "right" else "wrong" if mark.status == "wrong" else "info",
             mark.parts,
@@ -100,7 +83,7 @@ def _table(heading: str, columns: list[str], rows: list[list[object]]) -> str:
 
 
 def _overview(results: list[Result], files: list[str]) -> str:
-    counts = {id: Counter(r.marks[id].status for r in results) for id in results[0].marks}
+    counts = {id: Counter(r.marks[id].status for r in results) for id in results[0].ids}
     hardest = sorted(counts.items(), key=lambda item: (-item[1]["wrong"], item[1]["right"]))
     by_exercise: list[list[object]] = [
         [
@@ -112,7 +95,7 @@ def _overview(results: list[Result], files: list[str]) -> str:
         for id, count in hardest
     ]
     known = {(id, m.__name__): key.prose(m) for id in counts for m in exercises()[id].mistakes}
-    made = Counter((id, mark.mistake or "") for r in results for id, mark in r.marks.items())
+    made = Counter((id, r.marks[id].mistake or "") for r in results for id in r.ids)
     by_mistake: list[list[object]] = [
         [escape(mistake[0]), students, markdown.renderInline(known[mistake])]
         for mistake, students in made.most_common()

@@ -3,21 +3,35 @@
 import multiprocessing
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
+from concurrent.futures import CancelledError
 from contextlib import suppress
 from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
 from pathlib import Path
+from threading import Lock
 
 import helpers
 from helpers.cli.errors import UserError
-from helpers.cli.marking.marks import CRASHED, MAX_REPLY_BYTES, TIMED_OUT, Mark, mark
+from helpers.cli.marking.jobs import mark
+from helpers.cli.marking.marks import (
+    CRASHED,
+    LIMITS,
+    MAX_REPLY_BYTES,
+    SLOW_SET_UP,
+    TIMED_OUT,
+    Limits,
+    Mark,
+)
 from helpers.paths import DATA, SOLUTIONS
 
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 SCRATCH_BYTES = str(100 * 2**20)
+START_METHOD = "forkserver" if sys.platform == "linux" else "spawn"
 
 
 def _confine(private: Sequence[Path]) -> list[str]:
@@ -74,32 +88,46 @@ def require_confinement(private: Sequence[Path]) -> None:
 class Sandbox:
     """Marks answers one at a time, each in a new process inside one long-lived sandbox."""
 
-    def __init__(self, seconds: float, ids: Sequence[str], private: Sequence[Path]) -> None:
-        self._command = [*_confine(private), "-m", "helpers.cli.marking.server", str(seconds), *ids]
+    def __init__(self, ids: Sequence[str], private: Sequence[Path]) -> None:
+        self._command = [*_confine(private), "-m", "helpers.cli.marking.server", *ids]
         self._server: subprocess.Popen[bytes] | None = None
+        self._stopped, self._lock = False, Lock()
 
     def _start(self) -> subprocess.Popen[bytes]:
         with tempfile.TemporaryFile() as log:
-            pipe = subprocess.PIPE
-            server = subprocess.Popen(self._command, stdin=pipe, stdout=pipe, stderr=log)
+            with self._lock:
+                if self._stopped:
+                    raise CancelledError
+                pipe = subprocess.PIPE
+                # In a session of its own, it does not take our Ctrl+C for an answer's crash.
+                server = self._server = subprocess.Popen(
+                    self._command, stdin=pipe, stdout=pipe, stderr=log, start_new_session=True
+                )
             assert server.stdout
             if server.stdout.readline() != b"ready\n":
-                server.communicate()
+                self.close()
                 log.seek(0)
                 raise UserError(f"The key failed to load:\n{log.read().decode(errors='replace')}")
         return server
 
-    def mark(self, job: bytes, retry: bool = True) -> Mark:
-        server = self._server = self._server or self._start()
+    def mark(self, job: bytes, limits: Limits, retry: bool = True) -> Mark:
+        server = self._server or self._start()
         assert server.stdin and server.stdout
         try:
-            server.stdin.write(b"." + job + b"\n")
+            server.stdin.write(LIMITS.pack(*limits) + job + b"\n")
             server.stdin.flush()
             return Mark.from_json(server.stdout.read(int(server.stdout.readline())))
         except (OSError, ValueError):
             # It stops if it cannot clear up after the last answer, which is not this one's fault.
             self.close()
-            return self.mark(job, retry=False) if retry else CRASHED
+            return self.mark(job, limits, retry=False) if retry else CRASHED
+
+    def stop(self) -> None:
+        """From any thread: abandon the answer in hand, and take no more."""
+        with self._lock:
+            self._stopped = True
+            if server := self._server:
+                server.kill()
 
     def close(self) -> None:
         if server := self._server:
@@ -112,34 +140,50 @@ class Sandbox:
 class Unconfined:
     """Marks each answer in a new process that has a time limit and no other restraint."""
 
-    def __init__(self, seconds: float) -> None:
+    def __init__(self) -> None:
         os.environ.update(ONE_THREAD)
         multiprocessing.set_forkserver_preload([__name__, "sklearn.linear_model", "keras"])
-        self._seconds = seconds
+        self._child: BaseProcess | None = None
+        self._stopped, self._lock = False, Lock()
 
-    def mark(self, job: bytes) -> Mark:
-        context = multiprocessing.get_context("spawn" if sys.platform != "linux" else "forkserver")
+    def mark(self, job: bytes, limits: Limits) -> Mark:
+        context = multiprocessing.get_context(START_METHOD)
         ours, theirs = context.Pipe(duplex=False)
         with ours, tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-            child = context.Process(target=_mark_in, args=(scratch, job, theirs))  # type: ignore[attr-defined]
-            child.start()
-            theirs.close()
+            with self._lock, theirs:
+                if self._stopped:
+                    raise CancelledError
+                child = context.Process(target=_mark_in, args=(scratch, job, theirs))  # type: ignore[attr-defined]
+                child.start()
+                self._child = child
             try:
-                ours.recv_bytes(MAX_REPLY_BYTES)  # the clock starts once the libraries are in
-                if not ours.poll(self._seconds):
-                    return TIMED_OUT
-                return Mark.from_json(ours.recv_bytes(MAX_REPLY_BYTES))
+                ours.recv_bytes(MAX_REPLY_BYTES)  # no clock runs until the course is imported
+                for seconds, late in zip(limits, [SLOW_SET_UP, TIMED_OUT], strict=True):
+                    if not ours.poll(seconds):
+                        return late
+                    reply = ours.recv_bytes(MAX_REPLY_BYTES)
+                return Mark.from_json(reply)
             except (EOFError, OSError):
                 return CRASHED
             finally:
                 child.kill()
                 child.join()
 
+    def stop(self) -> None:
+        with self._lock:
+            self._stopped = True
+            if self._child:
+                self._child.kill()
+
     def close(self) -> None:
         """Nothing outlives a mark."""
 
 
+Runner = Sandbox | Unconfined
+
+
 def _mark_in(folder: str, job: bytes, replies: Connection) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the marker, who then stops us
     os.chdir(folder)
-    replies.send_bytes(b"ready")
-    replies.send_bytes(mark(job))
+    replies.send_bytes(b"started")
+    replies.send_bytes(mark(job, ready=lambda: replies.send_bytes(b"ready")))

@@ -1,57 +1,15 @@
 """Marking classes that we make up, with everything that goes wrong in a real one."""
 
-import csv
-import json
 import shutil
 import socket
-import sys
 
 import pytest
 
-from helpers.cli import main, notebooks
-from helpers.cli.marking.answers import exercises, find_answers
-from helpers.cli.marking.submissions import find_students
-from helpers.cli.solutions import solve
+from helpers.cli import main
+from helpers.cli.marking.answers import Notebook, exercises
+from helpers.cli.marking.cells import read_cells
+from tests.marking.common import CHECK, RIGHT, grade, hand_in, rmse, totals
 from tests.running import LESSONS
-
-RIGHT = "return np.sqrt(np.mean((y - y_hat) ** 2))"
-CHECK = 'helpers.check("01/rmse", rmse)'
-
-
-@pytest.fixture
-def confined(require):
-    require(sys.platform == "linux" and shutil.which("bwrap"), "needs Linux and bubblewrap")
-
-
-def rmse(*lines):
-    return "def rmse(y, y_hat):\n" + "".join(f"    {line}\n" for line in lines) + CHECK
-
-
-def hand_in(path, answer=None, edit=lambda cells: cells):
-    """Save lesson 01, solved, with another cell in place of the RMSE exercise."""
-    notebook = solve(notebooks.read(LESSONS["01"]))
-    for cell in notebook.cells:
-        if answer is not None and CHECK in cell.source:
-            cell.source = answer
-    notebook.cells = edit(notebook.cells)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(json.dumps(notebook), encoding="utf-8")
-
-
-def grade(folder, *options):
-    out = folder.parent / "grades.csv"
-    before = {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-    assert main(["grade", str(folder), "--out", str(out), *options]) == 0
-    assert before == {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-    with out.open(encoding="utf-8-sig", newline="") as file:
-        rows = list(csv.DictReader(file))
-    assert (list(rows[0])[0], list(rows[0])[-1]) == ("student", "total")
-    return {row["student"]: row for row in rows}
-
-
-def totals(rows):
-    return {name: int(row["total"]) for name, row in rows.items()}
-
 
 ACCIDENTS = {
     "syntax": ("def rmse(y, y_hat)\n    return 1\n" + CHECK, "syntax error"),
@@ -174,33 +132,9 @@ def test_names_and_messages_stay_text(confined, tmp_path):
     assert not any("<img" in page or "<script" in page for page in pages)
 
 
-def test_downloads_are_grouped_by_student(tmp_path):
-    for name in [
-        "studenta_101_9001_01_simple_regression.ipynb",
-        "studenta_LATE_101_9002_02_gradient_descent-1.ipynb",
-        "studentb_102_9003_essay.pdf",
-        "Same Name_7_assignsubmission_file_01_simple_regression.ipynb",
-        "Same Name_8_assignsubmission_file_/work.ipynb",
-        "01_simple_regression_c.ipynb",
-        "__MACOSX/._x.ipynb",
-        "d/.ipynb_checkpoints/old.ipynb",
-    ]:
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).touch()
-    assert {student.name: len(student.files) for student in find_students(tmp_path, set())} == {
-        "studenta": 2,
-        "studentb": 1,
-        "Same Name (7)": 1,
-        "Same Name (8)": 1,
-        "01_simple_regression_c": 1,
-        "d": 0,
-    }
-
-
 def test_a_lessons_own_code_is_never_taken_for_an_answer():
     for number, path in LESSONS.items():
-        cells = [(c.cell_type == "code", c.source) for c in notebooks.read(path).cells]
-        found = {answer.id for answer in find_answers(cells)}
+        found = Notebook(read_cells(path.read_bytes())).ids
         assert found == {id for id in exercises() if id.startswith(number)}
 
 

@@ -1,0 +1,54 @@
+"""Reading a submitted notebook's cells."""
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Any
+
+CARDS = {"✓": "right", "✗": "wrong"}
+EXERCISE_ID = re.compile(r"""["'](\d\d/[a-z][\w-]*)""")
+
+
+class Unreadable(Exception):
+    """A submitted file that cannot be marked. The message says why."""
+
+
+@dataclass(frozen=True)
+class Cell:
+    """``count`` is its execution count. ``cards`` are stored verdicts, by id if they give one."""
+
+    source: str
+    is_code: bool = True
+    count: int | None = None
+    cards: tuple[tuple[str, str], ...] = ()
+
+    def told(self, id: str) -> str:
+        """What the cell's stored output says of an exercise, if anything. Anyone can edit it."""
+        cards = dict(self.cards)
+        return cards.get(id) or cards.get("", "")
+
+
+def read_cells(content: bytes) -> list[Cell]:
+    try:
+        return [_cell(cell) for cell in json.loads(content)["cells"]]
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        raise Unreadable("is corrupt, or is not a notebook") from error
+
+
+def _cell(cell: dict[str, Any]) -> Cell:
+    texts = (
+        "".join(output.get("data", {}).get("text/plain") or output.get("text", ""))
+        for output in cell.get("outputs") or []
+    )
+    cards = tuple(
+        ("".join(EXERCISE_ID.findall(text)[-1:]), CARDS[text[0]])
+        for text in texts
+        if text[:1] in CARDS
+    )
+    count = cell.get("execution_count")
+    return Cell(
+        "".join(cell.get("source", "")),
+        cell["cell_type"] == "code",
+        count if isinstance(count, int) else None,
+        cards,
+    )
