@@ -7,6 +7,9 @@ instead, in each of which a model that learns only from its arguments has nothin
   they are surprised by a test, it should be too. `foresees` finds predictions that are not.
 - `with_copies` asks about each test again, in disguises that change no prediction and that no
   look-up can match. `recognises` finds special treatment of the original. Only copies are scored.
+
+Neither can be sure to find a feature from a very smooth model that was fitted beforehand. It holds
+almost nothing of any one row, and so behaves like a formula from a textbook.
 """
 
 from functools import cache
@@ -19,7 +22,7 @@ from helpers.data import load
 RESPONSE = "compressive_strength"
 COPY = 10_000  # added to a row's index to label its copy
 SHRINK = 4  # divides the handicapped strengths, which anything fitted elsewhere fails to follow
-BEYOND_LUCK = 4  # standard errors
+BEYOND_LUCK = 3.6  # standard errors, which chance exceeds about once in 6,000 tries
 
 Split = tuple[pd.DataFrame, pd.Series, pd.DataFrame]
 

@@ -370,9 +370,8 @@ def leak_in(y_hat: np.ndarray, X_new: pd.DataFrame) -> str | None:
         return FORESEES
     y = concrete()[1][X_new.index]
     # Only the full strengths, predicted well, are evidence. A poor fit misses both.
-    return (
-        NOT_REFITTED if rmse(y, y_hat) < min(rmse(y / leaks.SHRINK, y_hat), 0.7 * y.std()) else None
-    )
+    limit = min(rmse(y / leaks.SHRINK, y_hat), 0.7 * y.std())
+    return NOT_REFITTED if rmse(y, y_hat) < limit else None
 
 
 def rmse(y: Any, y_hat: np.ndarray) -> float:
@@ -403,10 +402,7 @@ def assess_features(result: Any, X: pd.DataFrame) -> Assessment:
 
     values, (recipes, y) = numbers(result), concrete()
     if values.ndim != 2 or len(values) != len(X):
-        return (
-            False,
-            f"we need a table of features with the {len(X):,} rows of `X`, in the same order.",
-        )
+        return False, f"we need features for the {len(X):,} rows of `X`, in the same order."
     if not np.isfinite(values[: len(y)]).all():
         return False, "some features are `nan` or `inf`. Slag, ash and plasticiser can be zero."
     if not np.isfinite(values).all():
@@ -554,10 +550,7 @@ def assess_interval(
 ) -> Assessment:
     lower, upper = [flat(end, len(X_new)) for end in result] if len(result) == 2 else [None, None]
     if lower is None or upper is None:
-        return (
-            False,
-            f"we need two arrays, `lower, upper`, with {len(X_new)} finite numbers in each.",
-        )
+        return False, f"we need `lower, upper`: two arrays of {len(X_new)} finite numbers."
     if (lower > upper).any():
         return False, "a lower end is above its upper end. Return `lower, upper`, in that order."
     centres, margins = (lower + upper) / 2, (upper - lower) / 2
