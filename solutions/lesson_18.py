@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 import helpers
-from helpers import leaks
+from helpers import capstone
+from helpers.capstone import RESPONSE, concrete
 from helpers.key import Case, Exercise, Notes
-from helpers.leaks import RESPONSE, concrete
 from helpers.settings import usual_settings
 from helpers.values import numbers
 
@@ -339,7 +339,7 @@ GROUPED = Exercise(
 )
 
 
-# What milestones 4 to 6 say about a leak. Each has two cases, the experiments of `helpers.leaks`.
+# What milestones 4 to 6 say about a leak. Their cases are the experiments of `helpers.capstone`.
 
 FORESEES = (
     "**your answer leaks the strengths** of the mixes that we held out. It knows which of them "
@@ -364,13 +364,13 @@ FIT_INSIDE = "Fit inside the function, and only to the `X_train` and `y_train` t
 
 def leak_in(y_hat: np.ndarray, X_new: pd.DataFrame) -> str | None:
     """What gives away a leak in the predictions for either experiment, if anything does."""
-    if leaks.has_copies(X_new):
-        return RECOGNISES if leaks.recognises(pd.Series(y_hat, X_new.index)) else None
-    if leaks.foresees(pd.Series(y_hat, X_new.index)):
+    if capstone.has_copies(X_new):
+        return RECOGNISES if capstone.recognises(pd.Series(y_hat, X_new.index)) else None
+    if capstone.foresees(pd.Series(y_hat, X_new.index)):
         return FORESEES
     y = concrete()[1][X_new.index]
     # Only the full strengths, predicted well, are evidence. A poor fit misses both.
-    limit = min(rmse(y / leaks.SHRINK, y_hat), 0.7 * y.std())
+    limit = min(rmse(y / capstone.SHRINK, y_hat), 0.7 * y.std())
     return NOT_REFITTED if rmse(y, y_hat) < limit else None
 
 
@@ -391,7 +391,7 @@ def make_features(X: pd.DataFrame) -> pd.DataFrame:
 
 def tables_of_predictors() -> list[Case]:
     X = concrete()[0]
-    return [(X,), (leaks.with_copies(X, known=leaks.handicapped()[0]),)]
+    return [(X,), (capstone.with_copies(X, known=capstone.handicapped()[0]),)]
 
 
 @usual_settings()
@@ -411,12 +411,13 @@ def assess_features(result: Any, X: pd.DataFrame) -> Assessment:
             "Looking a row up, by mix or by index, cannot work for a mix that nobody has poured, "
             f"and it **leaks** if what it finds was made from strengths. {FROM_THE_RECIPE}"
         )
-    X_train, y_train, X_new = leaks.handicapped()
-    features, asked = pd.DataFrame(values, X.index), X[np.isin(X.index % leaks.COPY, X_new.index)]
+    X_train, y_train, X_new = capstone.handicapped()
+    features = pd.DataFrame(values, X.index)
+    asked = X[np.isin(X.index % capstone.COPY, X_new.index)]
     probe = make_pipeline(StandardScaler(), RidgeCV()).fit(features.loc[X_train.index], y_train)
     if leak := leak_in(probe.predict(features.loc[asked.index]), asked):
         return False, f"{leak} {FROM_THE_RECIPE}"
-    if not leaks.has_copies(X):
+    if not capstone.has_copies(X):
         return True, ""
     model = make_pipeline(StandardScaler(), LinearRegression())
     copies, mixes = values[-len(y) :], label_mixes(recipes.join(y))
@@ -468,8 +469,8 @@ FEATURES = Exercise(
 
 def experiments(seed: int) -> list[Case]:
     """The search for a leak comes first, so that a leak is never taken for a lesser fault."""
-    X_train, y_train, X_new = leaks.unseen_mixes(seed, 0.25)
-    return [leaks.handicapped(), (X_train, y_train, leaks.with_copies(X_new, known=X_train))]
+    X_train, y_train, X_new = capstone.unseen_mixes(seed, 0.25)
+    return [capstone.handicapped(), (X_train, y_train, capstone.with_copies(X_new, known=X_train))]
 
 
 def flat(result: Any, length: int) -> np.ndarray | None:
@@ -481,7 +482,7 @@ def flat(result: Any, length: int) -> np.ndarray | None:
 
 def truth(X_new: pd.DataFrame) -> np.ndarray:
     """The strengths of the rows that are scored: the last set of copies in `X_new`."""
-    return concrete()[1][X_new.index[X_new.index < leaks.COPY]].to_numpy()
+    return concrete()[1][X_new.index[X_new.index < capstone.COPY]].to_numpy()
 
 
 def astray(y: np.ndarray, y_hat: np.ndarray) -> str | None:
@@ -556,8 +557,8 @@ def assess_interval(
     centres, margins = (lower + upper) / 2, (upper - lower) / 2
     if leak := leak_in(centres, X_new):
         return False, f"{leak} {FIT_INSIDE}"
-    if not leaks.has_copies(X_new):
-        return assess_margin(concrete()[1][X_new.index] / leaks.SHRINK, centres, margins)
+    if not capstone.has_copies(X_new):
+        return assess_margin(concrete()[1][X_new.index] / capstone.SHRINK, centres, margins)
     y = truth(X_new)
     centres, margins = centres[-len(y) :], margins[-len(y) :]
     covered, width = np.mean(np.abs(y - centres) <= margins), 2 * margins.mean()
@@ -639,7 +640,7 @@ def assess_predictions(
         return False, f"we need {len(X_new)} finite numbers: a prediction for each row of `X_new`."
     if leak := leak_in(y_hat, X_new):
         return False, f"{leak} {FIT_INSIDE}"
-    if not leaks.has_copies(X_new):
+    if not capstone.has_copies(X_new):
         return True, ""
     y = truth(X_new)
     y_hat = y_hat[-len(y) :]

@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import SplineTransformer
 
 import helpers
-from helpers import leaks
+from helpers import capstone
 from solutions import lesson_18 as key
 from tests.lessons.common import Lesson
 from tests.running import LESSONS
@@ -36,7 +36,7 @@ class TestCapstone(Lesson):
         assert run["coverage"]["strong"] < 0.88 and run["coverage"]["weak"] > 0.92
 
     def test_keeping_near_twins_together_widens_the_margin(self, run):
-        assert np.array_equal(run["families"], leaks.families())
+        assert np.array_equal(run["families"], capstone.families())
         assert key.rmse(run["y"], run["y_new"]) == approx(5.7, abs=0.05)
         assert run["margins"].round().tolist() == [6, 8, 13]
 

@@ -17,11 +17,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import SplineTransformer, StandardScaler, TargetEncoder
 
 import helpers
-from helpers import leaks
+from helpers import capstone
 from solutions import lesson_18 as key
 from tests.reference.make_concrete_forecasts import forecast
 
-X, y = leaks.concrete()
+X, y = capstone.concrete()
 INGREDIENTS = list(X.columns.drop("age"))
 MIXES = key.label_mixes(X.join(y))
 MILESTONES = ["18/features", "18/interval", "18/final"]
@@ -260,7 +260,7 @@ def test_engineered_features_pass_the_earlier_milestones(id):
 
 @pytest.mark.parametrize("name", ["splines", "a forest", "a Gaussian process"])
 def test_an_honest_model_scores_on_the_copies_what_it_would_on_the_rows(name):
-    case = leaks.unseen_mixes(key.FINAL_SEED, 0.25)
+    case = capstone.unseen_mixes(key.FINAL_SEED, 0.25)
     error = key.rmse(y[case[2].index], HONEST[name](*case))
     assert f"**{error:.2f} MPa**" in helpers.check("18/final", HONEST[name]).message
 
@@ -271,7 +271,7 @@ def test_guessing_the_mean_is_poor_and_no_leak():
 
 
 def test_the_handicapped_split_asks_about_no_new_age():
-    X_train, _, X_new = leaks.handicapped()
+    X_train, _, X_new = capstone.handicapped()
     assert set(X_new["age"]) <= set(X_train["age"])
 
 

@@ -15,7 +15,7 @@ from sklearn.neural_network import MLPRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import SplineTransformer, StandardScaler
 
-from helpers.leaks import concrete, families
+from helpers.capstone import concrete, families
 from helpers.paths import DATA
 
 net = MLPRegressor(hidden_layer_sizes=(32,), solver="lbfgs", alpha=1, max_iter=150)
