@@ -2,6 +2,7 @@ import numpy as np
 from pytest import approx
 
 from tests.lessons.common import Lesson
+from tests.lessons.second_opinion import mean_interval, quoted, spline_at
 from tests.running import R
 
 PENGUINS = R["penguins: body_mass_g ~ flipper_length_mm"]
@@ -25,3 +26,15 @@ class TestSimpleRegression(Lesson):
         caption = run.explorers[0].update(slope=49.5, mass_at_200_mm=4160)
         assert "393." in caption
         assert np.round(run["b"] + 200 * run["w"], -1) == 4160
+
+    def test_the_answer_suits_the_near_birds_and_a_spline_and_the_line_does_not(self, run):
+        x, y, (answer, miss) = run["x"], run["y"], quoted("01")
+        low, high = mean_interval(y[np.abs(x - 200) <= 2])
+        assert low < answer < high < run["b"] + 200 * run["w"]
+        for knots in [3, 4, 6]:
+            assert spline_at(200, x, y, knots) == approx(answer, abs=50)
+        assert np.std(y - spline_at(x, x, y, 4)) == approx(miss, rel=0.1)
+
+    def test_the_near_birds_run_above_the_line_then_below_then_above(self, run):
+        above = run["averages"] > run["b"] + run["w"] * run["lengths"]
+        assert above[0] and np.count_nonzero(np.diff(above)) == 2

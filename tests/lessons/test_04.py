@@ -1,6 +1,9 @@
+import numpy as np
+import statsmodels.formula.api as smf
 from pytest import approx
 
 from tests.lessons.common import Lesson
+from tests.lessons.second_opinion import mean_interval, quoted
 from tests.running import R
 
 
@@ -21,3 +24,20 @@ class TestMultipleRegression(Lesson):
         within = R["penguins: bill_depth_mm ~ bill_length_mm + species"]["coef"]
         assert run["overall"][::-1] == approx(list(alone.values()), rel=1e-9)
         assert coefficients(run["bill_model"]) == approx(list(within.values()), rel=1e-9)
+
+    def test_the_answer_survives_a_curve_in_experience_for_each_gender(self, run):
+        formula = "wage ~ education + gender * bs(experience, 5) + union"
+        flexible = smf.ols(formula, run["workers"]).fit()
+        assert [100 * flexible.params["education"]] == approx(quoted("04"), abs=5)
+
+    def test_the_answer_suits_graduates_set_beside_matching_school_leavers(self, run):
+        workers = run["workers"].assign(decade=run["workers"]["experience"] // 10)
+        alike = workers.groupby(["decade", "gender", "union", "education"])["wage"].mean().unstack()
+        low, high = mean_interval(100 * (alike[16] - alike[12]).dropna() / 4)
+        assert 0 < low < quoted("04")[0] < high
+
+    def test_random_halves_give_the_standard_error_and_the_stated_range(self, run):
+        formula = "wage ~ education + experience + gender + union"
+        model = smf.ols(formula, run["workers"]).fit(cov_type="HC3")
+        assert np.std(run["halves"]) == approx(model.bse["education"], rel=0.15)
+        assert list(model.conf_int().loc["education"]) == approx([0.75, 1.10], abs=0.02)

@@ -1,7 +1,9 @@
 import numpy as np
 from pytest import approx
+from scipy.interpolate import CubicSpline, PchipInterpolator
 
 from tests.lessons.common import Lesson
+from tests.lessons.second_opinion import quoted
 from tests.running import R
 
 
@@ -23,3 +25,20 @@ class TestPolynomialRegression(Lesson):
     def test_degree_two_wins_on_the_test_cars(self, run):
         assert np.argmin(run["test_rmse"]) + 1 == 2
         assert np.all(np.diff(run["train_rmse"]) <= 0)
+
+    def test_the_range_holds_the_neighbours_midpoint_and_curves_through_every_salary(self, run):
+        (low, high), level, salary = quoted("05"), run["level"], run["salary"]
+        assert low < np.interp(6.5, level, salary) < high
+        for curve in [CubicSpline, PchipInterpolator]:
+            assert low < curve(level, salary)(6.5) < high
+
+    def test_degree_two_wins_however_the_folds_are_dealt(self, run):
+        x, y = run["X_train"].ravel(), run["y_train"]
+
+        def score(degree, seed):
+            folds = run["KFold"](5, shuffle=True, random_state=seed).split(x)
+            fits = ((run["Polynomial"].fit(x[a], y[a], degree), b) for a, b in folds)
+            return np.mean([np.mean((y[b] - curve(x[b])) ** 2) ** 0.5 for curve, b in fits])
+
+        winners = [min(range(1, 6), key=lambda d: score(d, seed)) for seed in range(20)]
+        assert winners.count(2) >= 18

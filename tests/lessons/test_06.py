@@ -1,8 +1,10 @@
 import numpy as np
 from pytest import approx
+from scipy import stats
 
 from helpers import key
 from tests.lessons.common import Lesson
+from tests.lessons.second_opinion import quoted, spline_at
 from tests.running import R
 
 NOISE = 0.7**2
@@ -60,3 +62,11 @@ class TestChoosingAModel(Lesson):
 
     def test_weight_and_year_halve_the_error(self, run):
         assert run["validation"] / run["loo_mse"][1] == approx(0.5, abs=0.02)
+
+    def test_neither_a_spline_nor_the_rows_find_a_shape_that_the_cubic_missed(self, run):
+        x, y = run["x"], run["y"]
+        cubic = run["final"].predict(x.reshape(-1, 1))
+        assert stats.f_oneway(*(y - cubic).reshape(10, 10)).pvalue > 0.1
+        assert np.std(spline_at(x, x, y, knots=6) - cubic) < 0.2
+        flexible = spline_at(run["x_test"], run["x_train"], run["y_train"], knots=6)
+        assert [run["r2_score"](run["y_test"], flexible)] == approx(quoted("06"), abs=0.02)

@@ -1,11 +1,14 @@
 import numpy as np
 from pytest import approx
 from sklearn.base import clone
+from sklearn.ensemble import GradientBoostingRegressor
 from sklearn.linear_model import LinearRegression
+from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from tests.lessons.common import Lesson
+from tests.lessons.second_opinion import quoted
 from tests.running import R
 
 
@@ -74,3 +77,18 @@ class TestPreparingData(Lesson):
 
     def test_shuffled_weeks_hide_a_useless_forecast(self, run):
         assert run["forward"] > 10 * run["mixed"]
+
+    def test_the_answer_holds_for_every_deal_of_the_folds(self, run):
+        (answer,), (known, new) = quoted("07"), run["deals"].values()
+        assert known == approx([answer] * 5, rel=0.05)
+        assert new == approx([2 * answer] * 5, rel=0.1)
+        assert np.ptp(new) > 2 * np.ptp(known)
+
+    def test_trees_do_a_little_better_neighbours_worse_and_a_new_make_troubles_both(self, run):
+        (answer,), X, y = quoted("07"), run["X"], run["y"]
+        trees = GradientBoostingRegressor(random_state=0)
+        for model, low, high in [(trees, 0.85, 1), (KNeighborsRegressor(3), 1.2, 1.7)]:
+            rival = make_pipeline(clone(run["columns"]), StandardScaler(), model)
+            known = run["cv_rmse"](rival, X, y)
+            assert low < known / answer < high
+            assert run["cv_rmse"](rival, X, y, run["by_make"], X["make"]) > 1.5 * known

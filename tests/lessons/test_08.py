@@ -1,11 +1,15 @@
 import numpy as np
 import pytest
 from pytest import approx
+from sklearn.base import clone
+from sklearn.ensemble import GradientBoostingRegressor
 from sklearn.linear_model import ElasticNet, Ridge
+from sklearn.neighbors import KNeighborsRegressor
 
 import helpers
 from helpers import key
 from tests.lessons.common import Lesson
+from tests.lessons.second_opinion import quoted
 
 
 class TestRegularisation(Lesson):
@@ -65,6 +69,19 @@ class TestRegularisation(Lesson):
         ridge = run["rmse"](run["y_test"], run["models"]["ridge"].predict(run["Z_test"]))
         assert run["held_out"].min() == approx(ridge, rel=0.1)
         assert run["held_out"][-1] > 1.25 * ridge
+
+    def test_trees_land_in_the_stated_range_and_the_nearest_cars_do_worse(self, run):
+        (answer,), ridge, errors = quoted("08"), run["scores"]["ridge"], []
+        assert list(ridge.agg(["min", "median", "max"]).round(-2)) == [2300, answer, 4600]
+        rivals = [GradientBoostingRegressor(random_state=0), KNeighborsRegressor(3)]
+        for seed in range(7):
+            split = run["train_test_split"](run["X"], run["y"], train_size=60, random_state=seed)
+            X_fit, X_new, y_fit, y_new = split
+            prepare = clone(run["prepare"])
+            Z, Z_new = prepare.fit_transform(X_fit), prepare.transform(X_new)
+            errors.append([run["rmse"](y_new, m.fit(Z, y_fit).predict(Z_new)) for m in rivals])
+        trees, neighbours = np.median(errors, axis=0)
+        assert ridge.min() < trees < answer < neighbours
 
 
 def library_ridge(X, y, strength):

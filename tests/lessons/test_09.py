@@ -1,10 +1,12 @@
 import numpy as np
 from pytest import approx
+from scipy.interpolate import make_smoothing_spline
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 
 import helpers
 from tests.lessons.common import Lesson
+from tests.lessons.second_opinion import mean_interval, quoted
 from tests.running import R
 
 
@@ -31,3 +33,20 @@ class TestSplines(Lesson):
         polynomial, spline = run["scores"]["polynomial"], run["scores"]["quantile knots"]
         assert polynomial[16] == approx(spline[16], rel=0.05)
         assert min(polynomial[15], polynomial[17]) > 1.5 * polynomial[16]
+
+    def test_the_plunge_and_the_rebound_suit_the_readings_and_a_smoothing_spline(self, run):
+        plunge, early, rebound, late = quoted("09")
+        x, y, inside = run["x"], run["y"], run["inside"]
+        for answer, time, reach in [(-plunge, early, 1.5), (rebound, late, 2)]:
+            low, high = mean_interval(y[np.abs(x - time) <= reach])
+            assert low < answer < high
+        readings = run["crash"].groupby("times")["accel"].agg(["mean", "size"])
+        smooth = make_smoothing_spline(readings.index, readings["mean"], readings["size"])(inside)
+        assert [smooth.min(), smooth.max()] == approx([-plunge, rebound], abs=5)
+        assert inside[[smooth.argmin(), smooth.argmax()]] == approx([early, late], abs=1)
+
+    def test_the_knots_move_the_rebound_by_a_third_and_the_plunge_by_a_tenth(self, run):
+        plunge, rebound = run["peaks"]["plunge (g)"], run["peaks"]["rebound (g)"]
+        assert list(-plunge) == approx([quoted("09")[0]] * 8, rel=0.05)
+        assert [round(rebound.min()), round(rebound.max())] == [31, 43]
+        assert rebound.idxmin() == "9 knots"

@@ -4,6 +4,7 @@ from sklearn.preprocessing import SplineTransformer
 
 from helpers import key
 from tests.lessons.common import Lesson
+from tests.lessons.second_opinion import quoted
 from tests.running import R
 
 
@@ -73,6 +74,26 @@ class TestSmoothingAndAdditiveModels(Lesson):
         fit = design @ run["penalised_fit"](design, wage, run["penalty"])
         assert wage.mean() + run["effects"].sum(axis=1).to_numpy() == approx(fit)
         assert 40 <= run["men"]["age"][run["effects"]["age"].idxmax()] <= 44
+
+    def test_the_stated_miss_is_that_of_the_tenth_year_from_later_cut_offs_too(self, run):
+        (typical, worst), year, misses = quoted("10"), run["year"], []
+        for cut_off in range(1970, 1993):
+            w, _ = run["forecast"](cut_off, run["trend_strength"])
+            misses.append(np.mean((run["co2"] - run["both"] @ w)[year // 1 == cut_off + 9]))
+        assert run["tenth_year"] == approx(misses[:13])
+        for some in [misses[:13], misses]:
+            assert np.sqrt(np.mean(np.square(some))) == approx(typical, abs=0.75)
+            assert np.max(np.abs(some)) == approx(worst, abs=0.5)
+
+    def test_other_fair_forecasts_lie_within_the_stated_miss_but_not_within_1_ppm(self, run):
+        year, co2, past, last = run["year"], run["co2"], run["past"], run["last"]
+        last_decade_again = 2 * co2[year // 1 == 1991].mean() - co2[year // 1 == 1981].mean()
+        runner_up = np.mean(run["both"][last] @ run["forecast"](1992, 1.0)[0])
+        cubic = np.polynomial.Polynomial.fit(year[past], co2[past], 3)(2001.5)
+        gaps = np.array([last_decade_again, runner_up, cubic]) - np.mean(
+            run["both"][last] @ run["w"]
+        )
+        assert 1 < np.abs(gaps).max() < quoted("10")[0]
 
 
 def test_smoothing_a_cycle_damps_each_frequency_as_theory_says():

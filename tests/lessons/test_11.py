@@ -1,6 +1,9 @@
+import numpy as np
 from pytest import approx
+from sklearn.linear_model import PoissonRegressor
 
 from tests.lessons.common import Lesson
+from tests.lessons.second_opinion import quoted, spline_at
 from tests.running import R
 
 
@@ -20,3 +23,24 @@ class TestTransformingTheOutput(Lesson):
     def test_the_box_cox_power_matches_r_to_the_lessons_grid(self, run):
         r = R["cps1985: Box-Cox lambda of wage given education + experience"]
         assert run["best_power"] == approx(r, abs=0.0005)
+
+    def test_the_answer_suits_the_one_carat_stones_and_a_spline_better_than_the_curve(self, run):
+        (typical, _), curve = quoted("11"), np.exp(run["b"])
+        splines = [np.exp(spline_at(0, run["log_X"], run["log_y"], k)[0]) for k in [5, 10, 20]]
+        for opinion in [np.median(run["one_carat"]), *splines]:
+            assert curve < 0.97 * opinion and typical == approx(opinion, rel=0.02)
+
+    def test_the_stated_mark_up_suits_a_mixed_vault_and_not_one_of_large_stones(self, run):
+        y, valued = run["y"], (1 + quoted("11")[1] / 100) * np.exp(run["log_fit"])
+        mixed, large = run["few"], run["carats"] >= 2
+        assert valued[mixed].sum() == approx(y[mixed].sum(), rel=0.02)
+        assert valued[large].sum() / y[large].sum() == approx(7 / 6, abs=0.01)
+
+    def test_rare_zeros_drag_log1p_but_move_poisson_only_by_their_share(self, run):
+        assert np.expm1(run["dodge"].intercept_) / np.exp(run["b"]) == approx(0.92, abs=0.005)
+        assert run["spread"] > 3 * run["log_residuals"].std()
+        poisson = PoissonRegressor(alpha=0, solver="newton-cholesky")
+        before, after = (
+            poisson.fit(run["log_X"], run[paid]).intercept_ for paid in ["y", "with_gifts"]
+        )
+        assert np.exp(after - before) == approx(0.99, abs=0.003)

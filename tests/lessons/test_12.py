@@ -3,9 +3,11 @@ import pytest
 import statsmodels.api as sm
 from pytest import approx
 from scipy import stats
+from sklearn.ensemble import HistGradientBoostingRegressor
 
 import helpers
 from tests.lessons.common import Lesson, move
+from tests.lessons.second_opinion import mean_interval, quoted
 from tests.running import R
 
 GAMMA = R["diamonds: Gamma, log link, price ~ log(carat)"]
@@ -93,10 +95,32 @@ class TestGammaAndPoisson(Lesson):
         assert [rates, with_offset.params["temp"]] == approx([hourly] * 2, rel=1e-7)
         assert totals < 0.6 * hourly
 
-    def test_the_closing_answer(self, run):
+    def test_halving_by_hour_gives_the_dispersion_rule_and_by_day_the_clustered_error(self, run):
         assert run["better_phi"] < run["phi"] / 2
-        assert run["expected"] == approx(590, abs=5)
-        assert np.sqrt(run["better_phi"] * run["expected"]) == approx(80, abs=5)
+        model = sm.GLM(run["y"], sm.add_constant(run["X_wide"]), sm.families.Poisson())
+        by_rule = model.fit(scale="X2").bse["temp"]
+        by_day = model.fit(cov_type="cluster", cov_kwds={"groups": run["bikes"]["day"]}).bse["temp"]
+        assert run["swings"] == approx({"hour": by_rule, "day": by_day}, rel=0.2)
+        assert by_day / by_rule == approx(3, abs=0.3)
+
+    def test_the_widened_sd_covers_an_hour_but_not_a_days_total(self, run):
+        hours = run["bikes"].assign(fit=run["better"])
+        days = hours.groupby("day")[["bikers", "fit"]].sum()
+        inside = f"abs(bikers - fit) < 2 * sqrt({run['better_phi']} * fit)"
+        assert hours.eval(inside).mean() == approx(0.95, abs=0.01)
+        assert days.eval(inside).mean() < 0.6
+
+    def test_the_answer_suits_the_matching_hours_and_trees_that_never_saw_them(self, run):
+        (answer, sd), like_it, X, y = quoted("12"), run["like_it"], run["X"], run["y"]
+        assert answer == approx(run["expected"], abs=5)
+        assert sd == approx(np.sqrt(run["bent_phi"] * run["expected"]), abs=2.5)
+        low, high = mean_interval(run["seen"])
+        assert low < answer < high < run["better"][like_it].mean()
+        assert np.abs(run["seen"] - answer).max() < 2 * sd
+        table = X.drop(columns=X.filter(like="hr_").columns).assign(hour=run["bikes"]["hr"])
+        trees = HistGradientBoostingRegressor(loss="poisson", random_state=0)
+        trees.fit(table[~like_it], y[~like_it])
+        assert trees.predict(table[like_it]).mean() == approx(answer, rel=0.06)
 
     def test_the_exercises_accept_other_solvers(self, run):
         def percent_growth(x, y, step):

@@ -7,6 +7,7 @@ from scipy.special import huber
 
 import helpers
 from tests.lessons.common import Lesson
+from tests.lessons.second_opinion import quoted, spline_at
 from tests.running import R
 
 LINE = R["engel: foodexp ~ income"]
@@ -64,7 +65,8 @@ class TestDiagnosticsAndRobustFits(Lesson):
 
     @pytest.mark.parametrize("seed", [0, 1, 2])
     def test_weights_halve_the_swing_and_neither_slope_is_biased(self, run, seed):
-        plain, weighted = run["simulated_slopes"](seed).values()
+        x, surveys = run["x"], run["invented_surveys"](seed)
+        plain, weighted = (np.polyfit(x, surveys, 1, w=w)[0] for w in [None, 1 / x])
         truth = run["weighted"].coef_[0]
         assert [plain.mean(), weighted.mean()] == approx([truth] * 2, abs=0.003)
         assert plain.std() / weighted.std() == approx(2.1, abs=0.2)
@@ -89,6 +91,23 @@ class TestDiagnosticsAndRobustFits(Lesson):
     def test_the_closing_answer(self, run):
         models = [run["plain"], run["robust"], run["weighted"], *run["quantiles"].values()]
         assert [round(100 * model.coef_[0]) for model in models] == [49, 54, 57, 40, 56, 69]
+
+    def test_the_answer_suits_the_middle_half_of_the_households_and_a_spline(self, run):
+        x, y, (answer,) = run["x"], run["y"], quoted("13")
+        low, high = np.quantile(x, [0.25, 0.75])
+        ordinary = (x >= low) & (x <= high)
+        assert 100 * np.polyfit(x[ordinary], y[ordinary], 1)[0] == approx(answer, abs=5)
+        rise = np.diff(spline_at([low, high], x, y, knots=4, weights=1 / x**2))
+        assert 100 * rise / (high - low) == approx(answer, abs=5)
+
+    def test_the_slope_falls_with_income_without_the_richest_household(self, run):
+        x, y = run["x"][run["others"]], run["y"][run["others"]]
+        curve = sm.WLS(y, sm.add_constant(run["powers"](x)), weights=1 / x**2).fit()
+        assert coefficients(run["bend"]) == approx(curve.params)
+        assert run["by_luck"] == approx(curve.pvalues[-1], abs=0.01) and run["by_luck"] < 0.05
+        for cut in np.quantile(x, [0.25, 0.5, 0.75]):
+            poor, rich = (np.polyfit(x[r], y[r], 1, w=1 / x[r])[0] for r in [x < cut, x >= cut])
+            assert poor > rich + 0.1
 
     def test_the_exercises_accept_independent_methods(self):
         def leverages(X):

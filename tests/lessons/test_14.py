@@ -3,6 +3,7 @@ import pytest
 from pytest import approx
 
 from tests.lessons.common import Lesson, move, solution
+from tests.lessons.second_opinion import mean_interval, quoted, spline_at
 from tests.running import R
 
 PENGUINS = R["penguins: body_mass_g ~ flipper_length_mm"]
@@ -86,6 +87,27 @@ class TestUncertainty(Lesson):
         assert [francs["all"], share["all"]] == approx([0.9, 0.9], abs=0.01)
         assert francs["poorest"] > 0.99 and francs["richest"] == approx(0.7, abs=0.03)
         assert min(share.values()) > 0.8
+
+    def test_the_curves_and_the_near_birds_agree_on_an_average_below_the_lines_interval(self, run):
+        x, y = run["x"], run["y"]
+        ends = np.array([run["curves"][degree].conf_int()[0] for degree in [2, 3, 4]])
+        assert [ends.min(), ends.max()] == approx([3900, 4100], abs=50)
+        assert ends[:, 0].max() < mean_interval(run["near"])[1] < ends.max() < run["confidence"][0]
+        for knots in [3, 5, 8]:
+            assert ends.min() < spline_at(200, x, y, knots) < ends.max()
+
+    def test_the_quoted_intervals_are_the_lines_for_the_slope_and_the_curves_for_a_bird(self, run):
+        x, y, (*slope, low, high) = run["x"], run["y"], quoted("14")
+        assert slope == approx(np.quantile(run["resampled"], [0.025, 0.975]), abs=0.2)
+        flexible = spline_at(200, x, y, knots=5) + y - spline_at(x, x, y, knots=5)
+        assert np.mean((low <= flexible) & (flexible <= high)) == approx(0.95, abs=0.025)
+        assert np.mean((low <= run["near"]) & (run["near"] <= high)) > 0.9
+        cubic = run["curves"][3].get_prediction(run["powers"](200, 3))
+        assert [low, high] == approx(cubic.conf_int(obs=True)[0], abs=50)
+
+    def test_no_standard_error_mends_the_wrong_shape(self, run):
+        line, hc3, quadratic = (np.mean(inside) for inside in run["kept"].values())
+        assert max(line, hc3) < 0.01 and quadratic == approx(0.95, abs=0.025)
 
     def test_the_exercises_intervals_cover_too(self):
         rng, x = np.random.default_rng(0), np.linspace(0, 10, 40)

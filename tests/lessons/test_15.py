@@ -1,8 +1,12 @@
 import numpy as np
 from pytest import approx
 from scipy.interpolate import BSpline
+from sklearn.ensemble import GradientBoostingRegressor
+from sklearn.neighbors import KNeighborsRegressor
+from sklearn.preprocessing import StandardScaler
 
 from tests.lessons.common import Lesson, solution
+from tests.lessons.second_opinion import quoted
 from tests.running import R
 
 PLAIN = R["automobile: price ~ 7 plain features"]
@@ -76,3 +80,20 @@ class TestCarPrices(Lesson):
         penalty = best[-1].alpha_ * np.eye(basis.shape[1])
         weights = np.linalg.solve(basis.T @ basis + penalty, basis.T @ y)
         assert best.predict(X) == approx(y.mean() + basis @ weights, rel=1e-8)
+
+    def test_the_nearest_cars_tie_with_the_splines_and_trees_beat_them(self, run):
+        X, y, nested = run["X"], run["y"], run["nested"]
+        assert list((nested[["tuned", "plain"]] ** 2).mean() ** 0.5) == approx(quoted("15"), abs=50)
+
+        def saving(model):
+            held_out = run["cross_val_predict"](model, X, y, cv=run["outer"])
+            return run["saving"](nested["tuned"], y - held_out)[1:]
+
+        low, high = saving(run["make_pipeline"](StandardScaler(), KNeighborsRegressor(3)))
+        assert low < 0 < high
+        assert saving(GradientBoostingRegressor(random_state=0))[0] > 0
+
+    def test_the_win_on_known_makes_survives_resampling_whole_makes(self, run):
+        saved = run["nested"]["plain"] ** 2 - run["nested"]["tuned"] ** 2
+        totals = saved.groupby(run["cars"]["make"]).sum().to_numpy()
+        assert np.quantile(totals[run["picks"]].sum(axis=1), 0.025) > 0

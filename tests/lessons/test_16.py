@@ -7,6 +7,7 @@ from pytest import approx
 from benchmarks import streaming
 from helpers.data import nist_problems
 from tests.lessons.common import Lesson
+from tests.lessons.second_opinion import spline_at
 from tests.running import R
 
 DIAMONDS = list(R["diamonds: log(price) ~ log(carat)"]["coef"].values())
@@ -80,3 +81,17 @@ class TestAccuracyAndScale(Lesson):
     def test_the_benchmark_can_run_the_lessons_code_on_many_columns(self, method, tmp_path):
         streaming.write_file(tmp_path / "table.bin", rows=22_000)
         assert method(tmp_path / "table.bin") == approx(streaming.SLOPES, abs=0.1)
+
+    def test_the_exams_verdict_does_not_hang_on_the_pass_mark(self, run):
+        digits = run["digits"].loc[["scikit-learn", "statsmodels", "polished QR"]]
+        for mark in [1, 3, 5]:
+            assert list((digits >= mark).sum(axis=1)) == [4, 10, 11]
+
+    def test_the_certified_curve_follows_the_rows_as_a_spline_does_and_the_default_does_not(
+        self, run
+    ):
+        filip = run["filip"]
+        x, y = filip.design[:, 1], filip.y
+        flexible = np.std(y - spline_at(x, x, y, knots=12))
+        assert np.std(y - filip.design @ filip.certified) < 1.25 * flexible
+        assert np.std(y - run["default"].predict(filip.design[:, 1:])) > 2 * flexible

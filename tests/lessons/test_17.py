@@ -1,9 +1,11 @@
 import numpy as np
 from pytest import approx
+from scipy.interpolate import PchipInterpolator
 from sklearn.linear_model import Ridge
 from sklearn.utils.estimator_checks import check_estimator
 
 from tests.lessons.common import Lesson, solution
+from tests.lessons.second_opinion import quoted
 from tests.running import R
 
 
@@ -57,3 +59,14 @@ class TestBeyondPython(Lesson):
         assert solution("17/best-split")(X.ravel(), y, 1) == run["tree"].tree_.threshold[0]
         stumps = run["fast_tree"](1).set_params(max_leaf_nodes=2).fit(X, y)
         assert solution("17/boost")(X, y, X, 100, 0.2) == approx(stumps.predict(X))
+
+    def test_the_range_holds_the_better_model_and_the_neighbours_but_not_degree_four(self, run):
+        (low, high), x, y = quoted("17"), run["X"].ravel(), run["y"]
+        on_logs = [np.exp(np.polyval(np.polyfit(x, np.log(y), d), 6.5)) for d in [2, 3, 4, 5]]
+        assert run["on_logs"].predict([[6.5]]) == approx(on_logs[0])
+        for opinion in [*on_logs, np.interp(6.5, x, y), PchipInterpolator(x, y)(6.5)]:
+            assert low < opinion < high
+        assert run["sk_model"].predict([[6.5]]) < low
+
+    def test_the_trees_miss_lesson_15s_cars_by_a_quarter_less_than_its_splines(self, run):
+        assert run["car_rmse"] / quoted("15")[0] == approx(0.75, abs=0.03)
