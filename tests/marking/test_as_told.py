@@ -31,6 +31,11 @@ SESSIONS = {
     "assigned magic": (["best = %time abs(-0.5)", rmse(POWER("best"))], None),
     "cell magic": (["%%time\nbest = 0.5", rmse(POWER("best"))], None),
     "keywords": ([GOOD.replace("rmse", "f"), "helpers.check(answer=f, id='01/rmse')"], None),
+    "id in a variable": ([GOOD.replace("rmse", "f"), "ID = '01/rmse'\nhelpers.check(ID, f)"], None),
+    "called late": (
+        ["def p(): return P", "ps = [p]", "P = len(ps) / 2", rmse(POWER("ps[0]()"))],
+        None,
+    ),
     "alias": ([GOOD.replace("rmse", "f"), "from helpers import check as c\nc('01/rmse', f)"], None),
     "global": (["def go():\n    global P\n    P = 0.5", "P = 1\ngo()", rmse(POWER("P"))], None),
     "default": (["p = 0.5", rmse(POWER("p")).replace("y_hat):", "y_hat, p=p):"), "p = 1"], None),
@@ -52,12 +57,14 @@ SESSIONS = {
     "written": (["%%writefile w.py\nP = 0.5", "from w import P", rmse(POWER("P"))], None),
     "script": (["%%writefile s.py\nQ = 0.5", "%run s.py", rmse(POWER("Q"))], None),
     "saved": (["pd.Series([0.5]).to_pickle('p')", rmse(POWER("pd.read_pickle('p')[0]"))], None),
-    "wrong": (["%time best = 1", rmse(POWER("best"))], None),
+    "failed cell": ([GOOD, "1 / 0\n" + BAD, CHECK], None),
+    "wrong": (["P = [0.5]\ndef spoil(p): p[0] = 1", "spoil(P)", rmse(POWER("P[0]"))], None),
 }
 
 
 def test_marks_agree_with_a_real_kernel(confined, tmp_path):
-    client = NotebookClient(nbformat.v4.new_notebook(), resources={"metadata": {"path": tmp_path}})
+    where = {"metadata": {"path": tmp_path}}
+    client = NotebookClient(nbformat.v4.new_notebook(), resources=where, allow_errors=True)
     told, files = {}, {}
     with client.setup_kernel():
         for name, (sources, order) in SESSIONS.items():
@@ -69,10 +76,9 @@ def test_marks_agree_with_a_real_kernel(confined, tmp_path):
             files[f"{name}.ipynb"] = text = nbformat.writes(client.nb)
             told[name] = int("✓" in text)
     assert {n for n in told if not told[n]} == {"spoilt, rechecked", "mended, unchecked", "wrong"}
-    for name in (name for name in SESSIONS if told[name]):
+    # Without their counts and outputs, nothing shows how these two were run.
+    for name in {name for name in SESSIONS if told[name]} - {"def above", "failed cell"}:
         files[f"cleared {name}.ipynb"] = notebook(*SESSIONS[name][0])
-    # Nothing is left to show that the lower of two definitions was run first.
-    del files["cleared def above.ipynb"]
     rows = grade(lay_out(tmp_path / "class", files))
     assert totals(rows) == {name[:-6]: told.get(name[:-6], 1) for name in files}
     assert not any(row["notes"] for row in rows.values())

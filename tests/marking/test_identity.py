@@ -50,6 +50,7 @@ def one_solved(*names):
         ["2026-01 - Lab - 20261234 - alice", "2026-01 - Lab - 20265678 - bob"],
         [ONE, f"{ONE} (1)", f"{ONE} (2)"],
         [ONE, "alice"],
+        ["stat_101_1_a", "stat_101_2_b", "math_202_3_c", "math_202_4_d"],
     ],
 )
 def test_loose_notebooks_with_no_scheme_are_a_student_each(sort, names):
@@ -123,6 +124,10 @@ def test_blackboards_receipts_join_a_students_assignments(sort):
         one_solved("A/alice.ipynb", "A/bob.ipynb", "B/carol.ipynb", "B/dan.ipynb"),
         one_solved("A/alice_101_1_a.ipynb", "A/bob_102_2_a.ipynb", "B/carol_103_3_a.ipynb"),
         {"Lab 1/alice/a.ipynb": SOLVED, "Lab 1/bob/a.ipynb": SOLVED},
+        {"stat_101_1_all.zip": zipped(one_solved("alice_101_1_a.ipynb", "bob_102_2_a.ipynb"))},
+        {"alice_101_1_hw/a.ipynb": SOLVED, "bob_102_2_a.ipynb": BLANK},
+        {"alice/hw_101_1_a.ipynb": SOLVED, "bob/a.ipynb": BLANK},
+        {"alice.zip": zipped({"bob/a.ipynb": BLANK}), "bob/a.ipynb": BLANK},
         {"Lab 1/alice/a.ipynb": SOLVED, "Lab 1/bob/a.ipynb": LESSON_4},
         {"alice/hw_101_1_a.ipynb": SOLVED, "bob/hw_101_2_a.ipynb": LESSON_4},
         {"all.zip": zipped({f"x/{n}.zip": zipped({"a.ipynb": BLANK}) for n in ["alice", "bob"]})},
@@ -179,6 +184,18 @@ def test_a_learners_own_folder_is_one_student(sort, files, inside):
     assert copies(sort({inside + name: file for name, file in files.items()})) == {
         "class": len(files)
     }
+
+
+@pytest.mark.parametrize(
+    "files, folder",
+    [
+        ({"A/a.ipynb": SOLVED, "A/b.ipynb": BLANK, "B/c.ipynb": BLANK, "B/d.ipynb": LESSON_4}, "B"),
+        (one_solved(f"{ONE}.ipynb", "a/a.ipynb", "b/a.ipynb") | {"reference/a.ipynb": "{}"}, "."),
+    ],
+)
+def test_other_folders_that_could_be_several_people_are_asked_about(sort, files, folder):
+    with pytest.raises(UserError, match=f'--several-students.* "{folder}"'):
+        sort(files)
 
 
 def test_every_file_is_used_or_named(sort, monkeypatch):

@@ -82,6 +82,12 @@ def test_a_table_with_no_record_is_kept_but_its_old_marks_are_not_taken_for_edit
     assert old in kept(folder)
 
 
+def test_an_added_row_keeps_its_marks_when_the_work_turns_up(folder):
+    save(folder.parent / "grades.csv", [*again(folder).values(), {"student": "d", "01/mae": "1"}])
+    again(folder)
+    assert totals(again(lay_out(folder, {"d.ipynb": SOLVED})))["d"] == 2
+
+
 def test_edits_are_not_carried_to_another_lesson(folder):
     rows = again(folder)
     save(folder.parent / "grades.csv", [row | {"total": "9"} for row in rows.values()])

@@ -4,10 +4,8 @@ A notebook does not record the order in which its cells were run. So an answer c
 one for each order that the student may have used, the likeliest first.
 """
 
-import builtins
 import inspect
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -15,13 +13,12 @@ from functools import cache
 from helpers import key
 from helpers.cli import notebooks
 from helpers.cli.marking.cells import EXERCISE_ID, Cell, read_cells
-from helpers.cli.marking.statements import ANY_NAME, Statement, parse
+from helpers.cli.marking.dependencies import ONLY_SHOWS, needed
+from helpers.cli.marking.statements import Statement, parse
 
 FIRST_CELL = (
     "import matplotlib.pyplot as plt\nimport numpy as np\nimport pandas as pd\nimport helpers"
 )
-ALWAYS_THERE = {"plt", "np", "pd", "helpers", *dir(builtins)}
-ONLY_SHOWS = {"plt", "ax", "axes", "fig", "helpers", "display"}
 
 
 @dataclass(frozen=True)
@@ -81,16 +78,20 @@ class Notebook:
             if isinstance(parsed, str) and cell.is_code:
                 self.broken |= dict.fromkeys(_mentioned(cell.source, lessons), parsed)
         self.text = "\n".join(cell.source for cell in self.cells)
-        self.checks = [
-            Check(id, expression, at, after)
-            for at, statements in enumerate(self.code)
-            for after, statement in enumerate(statements)
-            for id, expression in statement.checks
-            if id in exercises()
-        ]
+        self.checks = list(self._checks())
         self.checks += self._unchecked(lessons)
         self.ids = {check.id for check in self.checks} | set(self.broken)
         self.lessons = {id[:2] for id in self.ids}
+
+    def _checks(self) -> Iterator[Check]:
+        variables = {}
+        for at, statements in enumerate(self.code):
+            for after, statement in enumerate(statements):
+                if named := re.fullmatch(r"(\w+) = '(.+)'", statement.source):
+                    variables[named[1]] = named[2]
+                for given, expression in statement.checks:
+                    if (id := variables.get(given, given)) in exercises():
+                        yield Check(id, expression, at, after)
 
     def _unchecked(self, lessons: set[str]) -> list[Check]:
         checked = {check.id for check in self.checks}
@@ -106,7 +107,7 @@ class Notebook:
 
     def told(self, id: str) -> set[str]:
         """The verdicts on an exercise that are stored in the notebook."""
-        return {cell.told(id) for cell in self.cells if id in cell.source} - {""}
+        return {cell.told(id) for cell in self.cells if cell.cards} - {""}
 
     def versions(self, id: str) -> Iterator[Answer]:
         """What `check` may have been given. Some versions come more than once."""
@@ -121,10 +122,15 @@ class Notebook:
                 continue  # the counts give the order, and the student was told that it fails
             top_down = range(check.cell)
             yield self._answer(check, top_down)
+            yield self._answer(check, [at for at in top_down if not self.cells[at].failed])
             yield self._answer(check, self._by_count(check), thorough=True)
             yield self._answer(check, top_down, thorough=True)
             for end in range(len(self.cells), check.cell + 1, -1):  # they went on, and came back
                 yield self._answer(check, range(end))
+            named = [s for cell in self.code for s in cell if check.expression in s.binds]
+            if named and named[-1].source not in _handed_out(id[:2]):  # or wrote it again below
+                at_the_end = Check(id, check.expression, len(self.code), 0)
+                yield self._answer(at_the_end, range(len(self.code)))
 
     def _by_count(self, check: Check) -> Sequence[int]:
         """The cells that ran before a check, by their execution counts or else from the top."""
@@ -149,9 +155,9 @@ class Notebook:
             if s.source not in _handed_out(check.id[:2])
             and (s.sets & imported or (thorough and _may_matter(s)))
         ]
-        needed = _needed(history, len(before), check.expression, acted)
-        code = ((1, FIRST_CELL), *((s.line, s.source) for s in needed))
-        modules = tuple(dict.fromkeys(module for s in needed for module in s.modules))
+        statements = needed(history, len(before), check.expression, acted)
+        code = ((1, FIRST_CELL), *((s.line, s.source) for s in statements))
+        modules = tuple(dict.fromkeys(module for s in statements for module in s.modules))
         return Answer(check.id, code, check.expression, modules, thorough=thorough)
 
 
@@ -166,57 +172,3 @@ def _mentioned(source: str, lessons: set[str]) -> list[str]:
 def _may_matter(statement: Statement) -> bool:
     only_shows = statement.changes and statement.changes <= ONLY_SHOWS
     return statement.is_import or (statement.acts and not statement.checks and not only_shows)
-
-
-def _needed(
-    history: list[Statement], end: int, expression: str, also: list[int]
-) -> list[Statement]:
-    """Follow an answer's names back to the statements that gave them their values by ``end``."""
-    binders = defaultdict(list)
-    for at, statement in enumerate(history):
-        for name in statement.binds:
-            binders[name].append(at)
-
-    def sources(name: str, when: int) -> list[int]:
-        earlier = [at for at in binders[name] if at < when]
-        if not earlier:  # its cell must have been run first all the same
-            return [] if name in ALWAYS_THERE else binders[name][:1]
-        if history[earlier[-1]].is_import:  # `import a.b` adds to what `import a.c` gave
-            imports = [at for at in earlier if history[at].is_import]
-            return imports + [at for at in range(when) if name in history[at].sets - ONLY_SHOWS]
-        later = range(earlier[-1] + 1, when)
-        return [earlier[-1], *(at for at in later if name in history[at].changes)]
-
-    first: dict[int, set[int]] = defaultdict(set)  # what must have run by each moment
-    wanted = [(at, end) for at in also + binders[ANY_NAME] if at < end]
-    for asked in parse(f"({expression})"):
-        assert isinstance(asked, Statement)
-        wanted += [
-            (at, end) for name in asked.reads | asked.reads_later for at in sources(name, end)
-        ]
-    while wanted:
-        at, when = wanted.pop()
-        if at not in first[when]:
-            first[when].add(at)
-            statement = history[at]
-            moments = [(name, at) for name in statement.reads]
-            # A function looks names up when it is called: by its user, or by `check`.
-            calls = {when, end} if statement.function else {at, when, end}
-            moments += [(name, moment) for name in statement.reads_later for moment in calls]
-            wanted += [(i, moment) for name, moment in moments for i in sources(name, moment)]
-    return [history[at] for at in _in_order(first)]
-
-
-def _in_order(first: dict[int, set[int]]) -> list[int]:
-    """Statements as they came, except that each waits for those that it needs."""
-    order: dict[int, None] = {}
-    seen = set()
-    stack = [(at, False) for at in sorted(set().union(*first.values()), reverse=True)]
-    while stack:
-        at, ready = stack.pop()
-        if ready:
-            order[at] = None
-        elif at not in seen:
-            seen.add(at)
-            stack += [(at, True), *((i, False) for i in sorted(first.get(at, ()), reverse=True))]
-    return list(order)

@@ -21,11 +21,12 @@ class Cell:
     is_code: bool = True
     count: int | None = None
     cards: tuple[tuple[str, str], ...] = ()
+    failed: bool = False
 
     def told(self, id: str) -> str:
         """What the cell's stored output says of an exercise, if anything. Anyone can edit it."""
         cards = dict(self.cards)
-        return cards.get(id) or cards.get("", "")
+        return cards.get(id) or (cards.get("", "") if id in self.source else "")
 
 
 def read_cells(content: bytes) -> list[Cell]:
@@ -36,9 +37,10 @@ def read_cells(content: bytes) -> list[Cell]:
 
 
 def _cell(cell: dict[str, Any]) -> Cell:
+    outputs = cell.get("outputs") or []
     texts = (
         "".join(output.get("data", {}).get("text/plain") or output.get("text", ""))
-        for output in cell.get("outputs") or []
+        for output in outputs
     )
     cards = tuple(
         ("".join(EXERCISE_ID.findall(text)[-1:]), CARDS[text[0]])
@@ -51,4 +53,5 @@ def _cell(cell: dict[str, Any]) -> Cell:
         cell["cell_type"] == "code",
         count if isinstance(count, int) else None,
         cards,
+        any(output.get("output_type") == "error" for output in outputs),
     )

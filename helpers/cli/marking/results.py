@@ -86,9 +86,10 @@ class Result:
                 yield f"the best answers count from {which}{_named(copies)}"
 
     def _on_answers(self) -> Iterator[str]:
+        notebooks = [file.upload.notebook for file in self.student.notebooks]
         for id in (id for id in self.ids if id in self.marks):
             mark = self.marks[id]
-            told = {card for c in self.student.copies(id) for card in c.upload.notebook.told(id)}
+            told = {card for notebook in notebooks for card in notebook.told(id)}
             if mark.problem:
                 yield f"{id}: {mark.problem}"
             if mark.status != "right" and "right" in told:

@@ -6,11 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import combinations
+from pathlib import PurePosixPath
 
-from helpers.cli.marking.uploads import Upload, earlier_names
+from helpers.cli.marking.uploads import Upload, earlier_names, lesson_names
 
 _FIELD = r"(?:(?! - ).)*"
-_CANVAS_FILE = r"_(?:\d+_(?P<file>.+)|text\.html|link\.html)"
+_CANVAS_FILE = r"_(?:[1-9]\d*_(?P<file>.+)|text\.html|link\.html)"
 # Nobody would choose one of these names, so one file is enough to recognise them.
 DISTINCTIVE = {
     "Moodle": r"(?P<name>.+?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+_?(?P<file>.*)",
@@ -19,7 +20,7 @@ DISTINCTIVE = {
     rf"(?P<when>{_FIELD}\b20\d\d\b{_FIELD} \d\d?\D?\d\d{_FIELD})(?: - (?P<file>.+))?",
     "Canvas": r"(?:LATE_)?(?P<name>anon_[A-Za-z0-9]+)" + _CANVAS_FILE,
 }
-CANVAS = re.compile(r"(?P<name>.+?)_(?P<late>LATE_|late_)?(?P<id>\d+)" + _CANVAS_FILE)
+CANVAS = re.compile(r"(?P<name>.+?)_(?P<late>LATE_|late_)?(?P<id>[1-9]\d*)" + _CANVAS_FILE)
 RECEIPT = re.compile(r"Name: .*\((.+)\)")
 
 
@@ -33,6 +34,7 @@ class Download:
     id: str
     file: str
     attempt: str
+    assignment: str  # within one, the LMS tells everyone apart
     is_receipt: bool = False
 
 
@@ -42,22 +44,27 @@ def recognise(root: Upload) -> list[Download]:
     downloads = [item for item in found if isinstance(item, Download)]
     blackboard = [download for download in downloads if download.scheme == "Blackboard"]
     others = [download for download in downloads if download.scheme != "Blackboard"]
-    canvas = _canvas([item for item in found if isinstance(item, Upload)])
-    return [*others, *_usernames(blackboard), *canvas]
+    rest = [item for item in found if isinstance(item, Upload)]
+    canvas = _canvas(rest, root)
+    believed = {download.upload for download in canvas}
+    lookalikes = [u for u in rest if CANVAS.fullmatch(u.name) and u not in believed]
+    deeper = [download for upload in lookalikes for download in recognise(upload)]
+    return [*others, *_usernames(blackboard), *canvas, *deeper]
 
 
 def _outermost(folder: Upload) -> Iterator[Upload]:
     """Files and folders, but not what is inside one that seems to be a student's."""
     for upload in folder.children or []:
         yield upload
-        if not _distinctive(upload) and not (upload.stored and CANVAS.fullmatch(upload.name)):
+        if not _distinctive(upload) and not CANVAS.fullmatch(upload.name):
             yield from _outermost(upload)
 
 
 def _download(upload: Upload, scheme: str, match: re.Match[str]) -> Download:
     part = defaultdict(str, match.groupdict(default=""))
-    attempt = f"{upload.path.parent}/{part['when']}"
-    return Download(upload, scheme, part["name"], part["id"], part["file"], attempt)
+    folder = str(upload.path.parent)
+    attempt = f"{folder}/{part['when']}"
+    return Download(upload, scheme, part["name"], part["id"], part["file"], attempt, folder)
 
 
 def _distinctive(upload: Upload) -> Download | None:
@@ -84,43 +91,66 @@ def _usernames(downloads: list[Download]) -> list[Download]:
         alike = [s for s in starts if s.partition("_")[0] == download.name.partition("_")[0]]
         assignment = os.path.commonprefix(alike).rpartition("_")[0]
         name = download.name.removeprefix(f"{assignment}_") or download.name
-        return replace(download, name=name, id=download.name)
+        return replace(download, name=name, id=download.name, assignment=assignment)
 
     return [named(download) for download in downloads]
 
 
-def _canvas(uploads: list[Upload]) -> list[Download]:
+def _canvas(uploads: list[Upload], root: Upload) -> list[Download]:
     """``hw_1_20261234_alice.ipynb`` fits Canvas's pattern too, so the other files must agree."""
-    matches = {u: match for u in uploads if u.stored and (match := CANVAS.fullmatch(u.name))}
-    lead: dict[object, int] = defaultdict(int)  # of fitting names over others, in each folder
+    matches = {upload: match for upload in uploads if (match := CANVAS.fullmatch(upload.name))}
+    lead: dict[PurePosixPath, int] = defaultdict(int)  # of fitting names over other notebooks
     for upload in uploads:
         lead[upload.path.parent] += 1 if upload in matches else -upload.is_notebook
     people: dict[tuple[str, str], list[Download]] = defaultdict(list)
     for upload, match in matches.items():
         if lead[upload.path.parent] >= 0:
             people[match["name"], match["id"]].append(_download(upload, "Canvas", match))
+    everyone = [download for theirs in people.values() for download in theirs]
+    is_a_class = any(
+        a.assignment == b.assignment and a.name != b.name and a.id != b.id
+        for a, b in combinations(everyone, 2)
+    )
+
+    copies = {who: _unrelated_copies(theirs) for who, theirs in people.items()}
+    ordinary = sum(not count for count in copies.values())
 
     def is_a_person(name: str, id: str, theirs: list[Download]) -> bool:
-        has_classmates = any(name != other and id != number for other, number in people)
+        if any(matches[download.upload]["late"] == "LATE_" for download in theirs):
+            return True
         signs = [
-            has_classmates,
             name == name.lower(),
-            len(id) > 2,  # `hw_1` is a homework's number
-            not any(_unrelated_copies(*pair) for pair in combinations(theirs, 2)),
+            not re.fullmatch(r"\d\d?|20[2-9]\d", id),  # as in `hw_1` and `lab_2026`
+            not copies[name, id],
         ]
-        together = has_classmates or len({download.attempt for download in theirs}) == 1
-        return any(matches[d.upload]["late"] == "LATE_" for d in theirs) or (
-            together and sum(signs) >= 3
-        )
+        if is_a_class:  # where a draft beside the final copy is the exception
+            return sum(signs) >= 2 and copies[name, id] <= ordinary
+        return all(signs) and _only_one(theirs, root)
 
     return [d for who, theirs in people.items() if is_a_person(*who, theirs) for d in theirs]
 
 
-def _unrelated_copies(one: Download, other: Download) -> bool:
-    """Canvas numbers a file that is sent again, so those two have names that differ only so."""
-    lessons = [
-        {lesson for upload in download.upload.notebooks() for lesson in upload.notebook.lessons}
-        for download in (one, other)
-    ]
-    resent = one.file != other.file and earlier_names(one.file)[-1] == earlier_names(other.file)[-1]
-    return bool(lessons[0] & lessons[1]) and not resent
+def _unrelated_copies(theirs: list[Download]) -> int:
+    """How many files repeat a lesson, other than those that Canvas numbered when sent again."""
+    return len(
+        {
+            b
+            for a, b in combinations(theirs, 2)
+            if a.upload.lessons & b.upload.lessons
+            and (a.file == b.file or earlier_names(a.file)[-1] != earlier_names(b.file)[-1])
+        }
+    )
+
+
+def _only_one(theirs: list[Download], root: Upload) -> bool:
+    """Whether files are plainly a download of one student, with no classmate to confirm it."""
+    folder = theirs[0].upload.path.parent
+    notebooks = [d for d in theirs if d.upload.notebooks()]
+    names = {earlier_names(download.file)[-1] for download in notebooks}
+    return (
+        all(folder in upload.path.parents for upload in root.notebooks())
+        and all(len(download.upload.notebooks()) == 1 for download in notebooks)
+        and (
+            len(names) <= 1 or all(name.removesuffix(".ipynb") in lesson_names() for name in names)
+        )
+    )

@@ -4,7 +4,6 @@ import ast
 import builtins
 import dis
 import re
-import shlex
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,7 +14,8 @@ from IPython.core.inputtransformer2 import TransformerManager
 
 MAX_CELL_CHARACTERS = 100_000
 ANY_NAME = "*"  # what `from module import *` and `%run` bind
-SETTER = re.compile(r"(^|\.)set|seed|^use|chdir|warnings|^(path|environ)\.|addsitedir")
+QUOTES = " '\""
+SETTER = re.compile(r"(^|\.)set(?!_index)|seed|^use|chdir|warnings|^(path|environ)\.|addsitedir")
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Statement:
     modules: tuple[str, ...]  # imported anywhere in it
     is_import: bool
     acts: bool  # whether it may do more than bind names
-    checks: tuple[tuple[str, str], ...]  # the id and the answer of each `check` call in it
+    checks: tuple[tuple[str, str], ...]  # of each `check`: the id or its variable, and the answer
     function: tuple[str, ...]  # of a def: its name, then its parameters
 
 
@@ -75,17 +75,17 @@ def _as_python(node: ast.expr) -> str | None:
         case _:
             return None
     match words:
-        case ["time" | "prun", code] if code.strip():
+        case ["time", code] if code.strip():
             return re.sub(r"^--no-raise-error\s+", "", code.strip())
         case ["cd", line] if line.strip():
-            return f"__import__('os').chdir({shlex.split(line)[-1]!r})"
+            return f"__import__('os').chdir({line.strip(QUOTES)!r})"
         case ["env" | "set_env", line] if pair := re.fullmatch(r"(\w+)[= ]+(.+)", line):
             return f"__import__('os').environ[{pair[1]!r}] = {pair[2]!r}"
         case ["run", line] if script := re.search(r"[^\s'\"]+\.py\b", line):
             return f"exec(open({script[0]!r}, 'rb').read())"
         case ["writefile" | "file", line, text] if line.strip():
-            *flags, name = shlex.split(line)
-            return f"print({text!r}, end='', file=open({name!r}, {'a' if flags else 'w'!r}))"
+            mode, name = ("a", line[3:]) if line.startswith("-a ") else ("w", line)
+            return f"print({text!r}, end='', file=open({name.strip(QUOTES)!r}, {mode!r}))"
     return "None"
 
 
@@ -141,9 +141,11 @@ def _effects(node: ast.stmt) -> Iterator[tuple[str, bool]]:
         match inner:
             case ast.Subscript(ctx=ast.Store()) | ast.Attribute(ctx=ast.Store()):
                 yield _dotted(inner)[0], True
-            case ast.Expr(value=ast.Call(func=called)):
+            case ast.Expr(value=ast.Call(func=called, args=arguments)):
                 name, *attributes = _dotted(called)
                 yield name, bool(SETTER.search(".".join(attributes) or name))
+                if not attributes and not hasattr(builtins, name):  # as in `train(model)`
+                    yield from ((a.id, False) for a in arguments if isinstance(a, ast.Name))
             case ast.Call(
                 func=ast.Attribute(attr="fit" | "fit_transform", value=ast.Name(id=name))
             ):
@@ -181,3 +183,5 @@ def _checks(nodes: list[ast.AST]) -> Iterator[tuple[str, str]]:
         match given:
             case {"id": ast.Constant(value=str(id)), "answer": answer} if named:
                 yield id, ast.unparse(answer)
+            case {"id": ast.Name(id=variable), "answer": answer} if "check" in [name, *attributes]:
+                yield variable, ast.unparse(answer)

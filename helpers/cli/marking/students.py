@@ -41,7 +41,7 @@ class Student:
     name: str
     files: list[File]
     longer_name: str = ""  # for telling namesakes apart
-    download: str = ""  # the folder in which an LMS told them apart from everyone else
+    assignment: str = ""  # in which an LMS told them apart from everyone else
     doubts: list[str] = field(default_factory=list)
 
     @property
@@ -50,7 +50,7 @@ class Student:
 
     @property
     def lessons(self) -> set[str]:
-        return {lesson for file in self.notebooks for lesson in file.upload.notebook.lessons}
+        return {lesson for file in self.notebooks for lesson in file.upload.lessons}
 
     def copies(self, id: str) -> list[File]:
         """The notebooks that hold an answer to an exercise, the last first."""

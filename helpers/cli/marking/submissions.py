@@ -1,19 +1,24 @@
 """Working out whose files are whose. Two people are never merged on a guess."""
 
-import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from itertools import combinations, product
 from pathlib import PurePosixPath
 
-from helpers.cli import notebooks
-from helpers.cli.copying import REFERENCE
 from helpers.cli.errors import UserError
 from helpers.cli.marking import schemes
+from helpers.cli.marking.folders import (
+    fork,
+    is_a_work_folder,
+    is_nested,
+    only_lessons,
+    plain,
+    rivals,
+    was_unpacked,
+    with_work,
+)
 from helpers.cli.marking.students import Student, files_of, names
-from helpers.cli.marking.uploads import Upload, earlier_names
+from helpers.cli.marking.uploads import Upload
 
 HOME = PurePosixPath()
 
@@ -39,13 +44,18 @@ class Sorting:
         self._open(root)
         if self._unclear:
             raise UserError(_question(self._unclear))
+        if lookalikes := [s.name for s in self.students if schemes.CANVAS.fullmatch(s.name)]:
+            self.notes.append(
+                f"Names such as {lookalikes[0]} were not taken for Canvas's, so each has a row. To "
+                "join some, put them in one folder."
+            )
         _tell_apart(self.students)
         self.students.sort(key=lambda student: (student.name.casefold(), student.name))
 
     def _drop_unpacked_zips(self, root: Upload) -> None:
         for folder in (upload for upload in root.walk() if upload.children):
             assert folder.children
-            for archive in [child for child in folder.children if _was_unpacked(child, folder)]:
+            for archive in [child for child in folder.children if was_unpacked(child, folder)]:
                 folder.children.remove(archive)
                 self.notes.append(f"{archive.path} was not read: its files are unpacked beside it.")
 
@@ -59,7 +69,7 @@ class Sorting:
             taken.add(found.upload)
             self._downloads.update(found.upload.path.parents)
             longer_name = f"{found.name} ({found.id or found.scheme})"
-            new = Student(found.name, [], longer_name, str(found.upload.path.parent))
+            new = Student(found.name, [], longer_name, found.assignment)
             student = people.setdefault((found.scheme, found.name, found.id), new)
             is_folder = found.upload.children is not None and not found.file
             name = found.file if found.file.strip(".") else found.upload.name
@@ -72,12 +82,14 @@ class Sorting:
 
     def _open(self, folder: Upload) -> None:
         """Find the students in a folder that may hold several."""
-        entries, work = folder.children or [], _with_work(folder)
+        entries, work = folder.children or [], with_work(folder)
         is_download = folder.path in self._downloads
-        if folder.path in self.one or (
-            not is_download and folder.path not in self.several and _only_lessons(folder)
-        ):
+        is_open = is_download or folder.path in self.several
+        if folder.path in self.one or (not is_open and only_lessons(folder)):
             self._add(folder)
+            return
+        if not is_open and is_a_work_folder(folder):
+            self._unclear.append(folder)
             return
         groups = self._groups(folder)
         for group in groups:
@@ -98,98 +110,35 @@ class Sorting:
         above = {folder for path in [*self.one, *self.several] for folder in path.parents}
         known = {*self._downloads, *self.several, *above}
         groups = [entry for entry in parent.children or [] if entry.path in known]
-        work = [entry for entry in _with_work(parent) if entry not in groups]
+        work = [entry for entry in with_work(parent) if entry not in groups]
         folders = [entry for entry in work if entry.children and entry.path not in self.one]
-        crowded = [folder for folder in folders if _rivals(folder)]
-        nested = [f for f in folders if not any(entry.is_notebook for entry in _with_work(f))]
-        if len(work) == 1 and not groups:  # a wrapper, even if its students chose different lessons
-            crowded = [f for f in folders if f in crowded or _branches(f)]
+        crowded = [folder for folder in folders if rivals(folder)]
+        mixed = [folder for folder in folders if folder not in crowded and fork(folder)]
+        nested = [folder for folder in folders if is_nested(folder)]
+        if len(work) == 1 and not groups and mixed:  # its students may have chosen other lessons
+            if is_nested(fork(mixed[0]) or parent):
+                crowded = mixed
+            else:
+                self._say(mixed[0], "one student", "--several-students")
         if crowded and 2 * len(crowded) >= len(work) and set(folders) <= {*crowded, *nested}:
-            self.notes += [
-                f"{folder.path} was taken to hold several students. If it is one student's, add "
-                f'--one-student "{folder.path}".'
-                for folder in folders
-                if not any(entry.children and _rivals(entry) for entry in _with_work(folder))
-            ]
+            for folder in folders:
+                self._say(folder, "several students", "--one-student")
             return groups + folders
-        self._unclear += crowded
+        # Among sections, a folder of different lessons may be one more section.
+        among_sections = 3 * len([*groups, *crowded]) >= len([*groups, *work])
+        self._unclear += crowded + mixed * among_sections
         return groups
+
+    def _say(self, folder: Upload, guess: str, option: str) -> None:
+        self.notes.append(
+            f'{folder.path} was taken to hold {guess}. If not, add {option} "{folder.path}".'
+        )
 
     def _add(self, entry: Upload) -> Student:
         place = HOME / entry.name if entry.children is None else HOME
-        name = entry.stem or self.title
-        student = Student(name, files_of(entry, place), str(entry.path) if entry.name else name)
+        student = Student(entry.stem or self.title, files_of(entry, place), str(entry.path))
         self.students.append(student)
         return student
-
-
-def _with_work(folder: Upload) -> list[Upload]:
-    return [entry for entry in folder.children or [] if entry.notebooks()]
-
-
-def _branches(folder: Upload) -> bool:
-    """Whether its notebooks are all in folders, and in more than one."""
-    work = _with_work(folder)
-    if any(entry.is_notebook for entry in work):
-        return False
-    return len(work) > 1 or any(map(_branches, work))
-
-
-def _is_a_lesson(upload: Upload) -> bool:
-    stems = {path.stem for path in notebooks.lesson_paths()}
-    return upload.is_notebook and _original(upload) in stems
-
-
-def _original(upload: Upload) -> str:
-    """The name of a notebook, or of the one that Jupyter duplicated to make it."""
-    return re.sub(r"(-Copy\d+)+$", "", upload.stem)
-
-
-def _is_a_work_folder(folder: Upload) -> bool:
-    """As ``regression-course start`` makes one."""
-    entries = folder.children or []
-    return any(entry.name == REFERENCE for entry in entries) and any(map(_is_a_lesson, entries))
-
-
-def _only_lessons(folder: Upload) -> bool:
-    work = _with_work(folder)
-    return _is_a_work_folder(folder) or (
-        bool(work) and all(map(_is_a_lesson, work)) and not _rivals(folder)
-    )
-
-
-def _rivals(folder: Upload) -> tuple[Upload, Upload] | None:
-    """Two copies of one lesson, at any depth, that could be two people's."""
-    if _is_a_work_folder(folder):
-        return None
-    work = _with_work(folder)
-    for one, other in combinations(work, 2):
-        for a, b in product(one.notebooks(), other.notebooks()):
-            duplicated = (
-                (a, b) == (one, other) and a.stem != b.stem and _original(a) == _original(b)
-            )
-            spare = (a is one or b is other) and _plain(a.stem) == _plain(b.stem)
-            same = spare and a.notebook.text == b.notebook.text
-            if a.notebook.lessons & b.notebook.lessons and not duplicated and not same:
-                return a, b
-    return next(filter(None, map(_rivals, work)), None)
-
-
-def _was_unpacked(archive: Upload, parent: Upload) -> bool:
-    """Whether a zip's files are all beside it, or in a folder of the same name."""
-    if not (archive.stored and archive.notebooks()):
-        return False
-    files = [upload for upload in archive.walk() if upload.children is None]
-    beside = {upload.path: upload for upload in parent.walk() if upload.children is None}
-    folders = [parent.path / archive.stem]
-    # Two students' zips can each hold an untouched lesson, and so match a third that is loose.
-    if any(entry.children for entry in _with_work(archive)) or len(archive.notebooks()) > 1:
-        folders.append(parent.path)
-    for folder in folders:
-        twins = [beside.get(folder / file.path.relative_to(archive.path)) for file in files]
-        if all(twin and twin.digest == f.digest for twin, f in zip(twins, files, strict=True)):
-            return True
-    return False
 
 
 def _owner(entry: Upload, students: list[Student]) -> Student | None:
@@ -203,17 +152,11 @@ def _owner(entry: Upload, students: list[Student]) -> Student | None:
     return owners[0] if len(owners) == 1 else None
 
 
-def _plain(name: str) -> str:
-    """A name without what a second upload of it might differ in."""
-    name = name if re.search(r"-\d+$", name) else earlier_names(name)[-1]  # as in `student-2`
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold()) or name
-
-
 def _tell_apart(students: list[Student]) -> None:
     """Give namesakes longer names, and say where one person may have two rows."""
     alike = defaultdict(list)
     for student in students:
-        alike[_plain(student.name)].append(student)
+        alike[plain(student.name)].append(student)
     counts = Counter(student.name.casefold() for student in students)
     taken: set[str] = set()
     for student in students:
@@ -223,8 +166,8 @@ def _tell_apart(students: list[Student]) -> None:
             student.name += "+"
         taken.add(student.name)
     for group in alike.values():
-        downloads = {student.download for student in group}
-        if len(group) > 1 and (len(downloads) > 1 or "" in downloads):
+        assignments = {student.assignment for student in group}
+        if len(group) > 1 and (len(assignments) > 1 or "" in assignments):
             for student in group:
                 others = ", ".join([other.name for other in group if other is not student][:5])
                 student.doubts.append(f"kept apart from {others}, who may be the same person")
@@ -233,8 +176,12 @@ def _tell_apart(students: list[Student]) -> None:
 def _question(folders: list[Upload]) -> str:
     lines = ["Is each of these one student, or several? Nothing was marked."]
     for folder in folders:
-        copies = [str(copy.path.relative_to(folder.path)) for copy in _rivals(folder) or ()]
-        lines.append(f"  {folder.path} holds copies of one lesson: {' and '.join(copies)}")
+        if pair := rivals(folder):
+            holds, examples = "copies of one lesson", [*pair]
+        else:
+            holds, examples = "different lessons", folder.notebooks()[:2]
+        listed = " and ".join(str(example.path.relative_to(folder.path)) for example in examples)
+        lines.append(f"  {folder.path} holds {holds}: {listed}")
     paths = " ".join(f'"{folder.path}"' for folder in folders)
     lines += [
         "Run the command again, naming each after one of these options:",

@@ -120,7 +120,7 @@ def _carry_over(old: Table, written: dict[str, Row], new: Table, backup: str) ->
     edits = 0
     for name, theirs in zip(old_names, old.rows, strict=True):
         # With no record, an edit cannot be told from a mark that has since changed.
-        base = written.get(name, {}) if written else theirs
+        base = written.get(name, dict.fromkeys(new.columns, "")) if written else theirs
         edited = {
             c for c in theirs if c in base and c != "student" and not _same(theirs[c], base[c])
         }
@@ -128,10 +128,14 @@ def _carry_over(old: Table, written: dict[str, Row], new: Table, backup: str) ->
             row |= {column: theirs.get(column, "") for column in added}
             edits += len(edited)
             new.written[name] = _keep_edits(row, theirs, edited, base, ids)
-        elif name in new.written or not base or edited or any(map(theirs.get, added)):
+        elif (
+            name in new.written
+            or edited
+            or any(map(theirs.get, added))
+            or base.get("student") == ""
+        ):
             new.rows.append(theirs)
-            if base:
-                new.written.setdefault(name, base)
+            new.written.setdefault(name, base)
             new.messages.append(f"Kept your row {name!r}, which matches no work in the folder.")
     if edits or added:
         new.messages.append(f"Kept your edits. Cells: {edits}. Added columns: {len(added)}.")
@@ -156,7 +160,7 @@ def _keep_edits(row: Row, theirs: Row, edited: set[str], base: Row, ids: list[st
     if "notes" in edited:
         known = f"{theirs['notes']}; {base['notes']}".split("; ")
         fresh = [note for note in row["notes"].split("; ") if note not in known]
-        row["notes"] = "; ".join(filter(None, [theirs["notes"], *fresh]))
+        row["notes"] = "; ".join(filter(None, [theirs["notes"], _text("; ".join(fresh))]))
     return recorded
 
 

@@ -10,12 +10,13 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import count
 from pathlib import Path, PurePosixPath
 
 from helpers.cli.marking.answers import Notebook
 from helpers.cli.marking.cells import Unreadable, read_cells
+from helpers.cli.notebooks import lesson_paths
 
 MEGABYTE = 2**20
 MAX_MEGABYTES = 50  # of one file
@@ -60,6 +61,11 @@ class Upload:
             except Unreadable as error:
                 self.problem = str(error)
         return Notebook([])
+
+    @property
+    def lessons(self) -> set[str]:
+        """Those that it, or anything in it, has answers for."""
+        return {lesson for upload in self.notebooks() for lesson in upload.notebook.lessons}
 
     @cached_property
     def digest(self) -> str:
@@ -202,3 +208,9 @@ def earlier_names(name: str) -> list[str]:
     """A file's name, then what it was before Canvas added ``-1``, or a browser `` (1)``."""
     shorter = re.sub(r"(?<=.)(-\d+|-Copy\d+| ?\(\d+\))((?:\.\w+)*)$", r"\2", name)
     return [name] if shorter == name else [name, *earlier_names(shorter)]
+
+
+@cache
+def lesson_names() -> set[str]:
+    """As they were handed out, without the extension."""
+    return {path.stem for path in lesson_paths()}
