@@ -1,5 +1,8 @@
 """Uncertainty."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
 from helpers.key import Case, Exercise, Notes, Quiz
@@ -60,11 +63,62 @@ def always_adds_one(se: float, n: int, target: float) -> int:
     return rounds_down(se, n, target) + 1
 
 
+def does_not_round(se: float, n: int, target: float) -> float:
+    """The formula is right, but birds come whole. Round up."""
+    return n * (se / target) ** 2
+
+
+def turns_the_ratio_over(se: float, n: int, target: float) -> int:
+    """Your ratio is upside down, so a smaller standard error takes *fewer* birds. The improvement
+    is the old SE divided by the new."""
+    return birds_needed(target, n, se)
+
+
+def rounds_the_factor(se: float, n: int, target: float) -> int:
+    """You rounded the factor up and then multiplied by `n`, which asks for more birds than you
+    need. Round once, at the very end."""
+    return n * birds_needed(se, 1, target)
+
+
+def squares_only_the_target(se: float, n: int, target: float) -> int:
+    """Only `target` is being squared, because `**` comes before `/`. Put brackets round the whole
+    ratio."""
+    return int(np.ceil(n * se / target**2))
+
+
+def squares_the_sample_too(se: float, n: int, target: float) -> int:
+    """You squared `n` as well. The SE goes with the *root* of `n`, so only the ratio of the two
+    standard errors is squared."""
+    return birds_needed(n * se, 1, target)
+
+
+def stops_at_the_root(se: float, n: int, target: float) -> int:
+    """That is the square root of the size that you need, rounded up. Square it before you round."""
+    return int(np.ceil(np.sqrt(n) * se / target))
+
+
+def doubles_the_ratio(se: float, n: int, target: float) -> int:
+    """You doubled the ratio where it should be squared. A power is written `**`."""
+    return int(np.ceil(n * se / target * 2))
+
+
+def expeditions() -> list[Case]:
+    return [
+        # This answer is whole. Its n is a square, so that no route to it rounds 100 up to 101.
+        (2.0, 25, 1.0),
+        (1.52, 342, 1.0),
+        (0.9, 25, 0.35),
+        (3.1, 47, 0.7),
+        (3.0, 9, 2.0),
+        (0.044, 19, 0.007),  # rounding the ratio or a standard error would show here
+        (50.0, 12, 49.9),  # barely more than a whole number
+    ]
+
+
 BIRDS_NEEDED = Exercise(
     "14/birds-needed",
     birds_needed,
-    # The first answer is whole. Its n is a square, so that no route to it rounds 100 up to 101.
-    cases=lambda: [(2.0, 25, 1.0), (1.52, 342, 1.0), (0.9, 25, 0.35), (3.1, 47, 0.7)],
+    cases=expeditions,
     mistakes=[
         forgets_the_square,
         takes_the_root,
@@ -72,6 +126,13 @@ BIRDS_NEEDED = Exercise(
         counts_only_the_extra,
         rounds_to_the_nearest,
         always_adds_one,
+        does_not_round,
+        turns_the_ratio_over,
+        rounds_the_factor,
+        squares_only_the_target,
+        squares_the_sample_too,
+        stops_at_the_root,
+        doubles_the_ratio,
     ],
     hints=[
         "Half the standard error takes four times the birds. What would a third of it take?",
@@ -135,7 +196,7 @@ def passes_the_level_as_alpha(x: np.ndarray, y: np.ndarray, level: float) -> np.
 
 
 def ignores_the_level(x: np.ndarray, y: np.ndarray, level: float) -> np.ndarray:
-    """That is the default 95% interval, whatever `level` says. Work out `alpha` from `level`."""
+    """That is always the 95% interval, whatever `level` says. Work out `alpha` from `level`."""
     return slope_interval(x, y, 0.95)
 
 
@@ -144,17 +205,71 @@ def halves_alpha(x: np.ndarray, y: np.ndarray, level: float) -> np.ndarray:
     return slope_interval(x, y, (1 + level) / 2)
 
 
+def both_intervals(x: np.ndarray, y: np.ndarray, level: float) -> np.ndarray:
+    """These are the intervals for both coefficients. Return only the slope's row."""
+    import statsmodels.api as sm
+
+    return sm.OLS(y, sm.add_constant(x)).fit().conf_int(1 - level)
+
+
+def reads_the_intercepts_row(x: np.ndarray, y: np.ndarray, level: float) -> np.ndarray:
+    """That is the interval for the intercept. The rows follow the order of the columns, and
+    `add_constant` puts the ones first unless told otherwise."""
+    return both_intervals(x, y, level)[0]
+
+
+def reads_a_column(x: np.ndarray, y: np.ndarray, level: float) -> np.ndarray:
+    """These are the high ends for the intercept and for the slope. Each coefficient has a *row* of
+    the table."""
+    return both_intervals(x, y, level)[:, -1]
+
+
+def doubles_alpha(x: np.ndarray, y: np.ndarray, level: float) -> np.ndarray:
+    """Too narrow: twice as many intervals may miss as `level` allows. `alpha` is the share for both
+    ends together."""
+    return slope_interval(x, y, 2 * level - 1)
+
+
+def passes_a_quantile(x: np.ndarray, y: np.ndarray, level: float) -> np.ndarray:
+    """`(1 + level) / 2` is what `stats.t.ppf` would want. `conf_int` wants the share of intervals
+    that may miss."""
+    return slope_interval(x, y, (1 - level) / 2)
+
+
+def fixes_alpha(x: np.ndarray, y: np.ndarray, level: float) -> np.ndarray:
+    """That is always the 90% interval, which was only an example. Work out `alpha` from `level`."""
+    return slope_interval(x, y, 0.9)
+
+
+def only_drops_the_level(x: np.ndarray, y: np.ndarray, level: float) -> np.ndarray:
+    """That is always a 95% interval, and its line is still forced through the origin. Work out
+    `alpha` from `level`, and give the model a column of ones."""
+    return has_no_intercept(x, y, 0.95)
+
+
+def slope_cases() -> list[Case]:
+    x, y = points(40)
+    return [(*five_points(), 0.9), (*points(12), 0.95), (x - 3, -y, 0.8), (x, y % 3, 0.995)]
+
+
 SLOPE_INTERVAL = Exercise(
     "14/slope-interval",
     slope_interval,
     starter=has_both_faults,
-    cases=lambda: [(*five_points(), 0.9), (*points(12), 0.95), (*points(40), 0.8)],
+    cases=slope_cases,
     mistakes=[
         has_both_faults,
         has_no_intercept,
         passes_the_level_as_alpha,
         ignores_the_level,
         halves_alpha,
+        both_intervals,
+        reads_the_intercepts_row,
+        reads_a_column,
+        doubles_alpha,
+        passes_a_quantile,
+        fixes_alpha,
+        only_drops_the_level,
     ],
     hints=[
         "Compare the call to `sm.OLS` with the lesson's. Then ask whether a higher `level` makes "
@@ -199,64 +314,168 @@ def boat_interval(x: np.ndarray, y: np.ndarray, x_0: float, k: int) -> tuple[flo
     return b + w * x_0 - margin, b + w * x_0 + margin
 
 
-def leverage(x: np.ndarray, x_0: float) -> float:
-    return 1 / len(x) + (x_0 - x.mean()) ** 2 / np.sum((x - x.mean()) ** 2)
-
-
-def stretched(ends: tuple[float, float], factor: float) -> tuple[float, float]:
-    middle, margin = (ends[0] + ends[1]) / 2, (ends[1] - ends[0]) / 2
-    return middle - factor * margin, middle + factor * margin
-
-
-def shrinks_the_line_too(x: np.ndarray, y: np.ndarray, x_0: float, k: int) -> tuple[float, float]:
-    """You divided all of `1 + h` by `k`. If the line is too high, it is too high for every bird in
-    the boat, so only the 1 shrinks."""
-    return stretched(boat_interval(x, y, x_0, 1), k**-0.5)
-
-
-def trusts_the_line(x: np.ndarray, y: np.ndarray, x_0: float, k: int) -> tuple[float, float]:
-    """That allows for the birds' noise and treats the line as exact. Add `h` under the root."""
-    return stretched(boat_interval(x, y, x_0, k), (1 + k * leverage(x, x_0)) ** -0.5)
-
-
-def carries_one_bird(x: np.ndarray, y: np.ndarray, x_0: float, k: int) -> tuple[float, float]:
-    """That is the prediction interval for one bird. The 1 in `1 + h` is that bird's own noise: what
-    does it become for an average of `k`?"""
-    return boat_interval(x, y, x_0, 1)
-
-
-def divides_by_n(x: np.ndarray, y: np.ndarray, x_0: float, k: int) -> tuple[float, float]:
-    """Your `s` is the plain RMSE, which is a little too small. Divide the sum of the squared
-    residuals by `n - 2`."""
-    return stretched(boat_interval(x, y, x_0, k), np.sqrt(1 - 2 / len(x)))
-
-
-def multiplies_by_1_96(x: np.ndarray, y: np.ndarray, x_0: float, k: int) -> tuple[float, float]:
-    """1.96 is the multiplier for a large sample. With few rows it is too small: use
-    `stats.t.ppf(0.975, df=n - 2)`."""
+def boat(
+    case: Case,
+    se: Callable[..., float] = lambda s, h, k: s * np.sqrt(1 / k + h),
+    lost_by_s: int = 2,
+    lost_by_t: int = 2,
+    point: float = 0.975,
+    multiplier: float | None = None,
+) -> tuple[float, float]:
+    """The interval, with any of its parts replaced. `lost_by_...` is what is taken from `n`."""
     from scipy import stats
 
-    return stretched(boat_interval(x, y, x_0, k), 1.96 / stats.t.ppf(0.975, len(x) - 2))
+    x, y, x_0, k = case
+    line, n = np.polyfit(x, y, deg=1), len(x)
+    s = np.sqrt(np.sum((y - np.polyval(line, x)) ** 2) / (n - lost_by_s))
+    h = (1 + (x_0 - x.mean()) ** 2 / x.var()) / n
+    margin = (multiplier or stats.t.ppf(point, n - lost_by_t)) * se(s, h, k)
+    middle = float(np.polyval(line, x_0))
+    return middle - margin, middle + margin
 
 
-def adds_the_sds(x: np.ndarray, y: np.ndarray, x_0: float, k: int) -> tuple[float, float]:
+def shrinks_the_line_too(*case: Any) -> Any:
+    """You divided all of `1 + h` by `k`. If the line is too high, it is too high for every bird in
+    the boat, so only the 1 shrinks."""
+    return boat(case, lambda s, h, k: s * np.sqrt((1 + h) / k))
+
+
+def shrinks_only_the_line(*case: Any) -> Any:
+    """You divided the wrong part by `k`. The birds share the doubt about the line, `h`. It is their
+    own noise, the 1, that averages away."""
+    return boat(case, lambda s, h, k: s * np.sqrt(1 + h / k))
+
+
+def trusts_the_line(*case: Any) -> Any:
+    """That allows for the birds' noise and treats the line as exact. Add `h` under the root."""
+    return boat(case, lambda s, h, k: s / np.sqrt(k))
+
+
+def carries_one_bird(*case: Any) -> Any:
+    """That is the prediction interval for one bird. The 1 in `1 + h` is that bird's own noise: what
+    does it become for an average of `k`?"""
+    return boat(case, lambda s, h, k: s * np.sqrt(1 + h))
+
+
+def carries_every_bird(*case: Any) -> Any:
+    """That is the confidence interval, for the average of *all* such birds. A boatload of `k` keeps
+    some noise of its own, so add its variance."""
+    return boat(case, lambda s, h, k: s * np.sqrt(h))
+
+
+def adds_the_sds(*case: Any) -> Any:
     """You added the two SDs. Independent doubts partly cancel, so add their squares and then take
     the root."""
-    h = leverage(x, x_0)
-    return stretched(boat_interval(x, y, x_0, k), (k**-0.5 + h**0.5) / np.sqrt(1 / k + h))
+    return boat(case, lambda s, h, k: s / np.sqrt(k) + s * np.sqrt(h))
+
+
+def divides_the_sd_by_k(*case: Any) -> Any:
+    """You divided the birds' SD by `k`. It is their *variance* that falls to `s**2 / k`."""
+    return boat(case, lambda s, h, k: s * np.sqrt(1 / k**2 + h))
+
+
+def leaves_out_the_root(*case: Any) -> Any:
+    """You multiplied `s` by `1 / k + h`, which is a factor for the variance. The SD needs its
+    square root."""
+    return boat(case, lambda s, h, k: s * (1 / k + h))
+
+
+def multiplies_the_variance(*case: Any) -> Any:
+    """You gave the multiplier a variance, which is in squared grams. Take the root to get a
+    standard error."""
+    return boat(case, lambda s, h, k: s**2 * (1 / k + h))
+
+
+def squares_s(*case: Any) -> Any:
+    """Your margin has `s**2` where `s` belongs. Did the noise lose its square root?"""
+    return boat(case, lambda s, h, k: s**2 * np.sqrt(1 / k + h))
+
+
+def adds_a_bare_leverage(*case: Any) -> Any:
+    """You added `h` itself to the birds' variance. The line's variance is `s**2 * h`."""
+    return boat(case, lambda s, h, k: np.sqrt(s**2 / k + h))
+
+
+def understates_the_leverage(*case: Any) -> Any:
+    """Your `h` lacks its `1 / n`. Even at the mean of `x`, the height of the line is in doubt."""
+    return boat(case, lambda s, h, k: s * np.sqrt(1 / k + h - 1 / len(case[0])))
+
+
+def divides_by_n(*case: Any) -> Any:
+    """Your `s` is the plain RMSE, which is a little too small. Divide the sum of the squared
+    residuals by `n - 2`."""
+    return boat(case, lost_by_s=0)
+
+
+def divides_by_n_minus_one(*case: Any) -> Any:
+    """Your `s` divides by `n - 1`, as for a mean. A line uses up two numbers, so divide by
+    `n - 2`."""
+    return boat(case, lost_by_s=1)
+
+
+def gives_t_one_too_many(*case: Any) -> Any:
+    """Your t multiplier has `n - 1` degrees of freedom. A line uses up two, so it needs `n - 2`."""
+    return boat(case, lost_by_t=1)
+
+
+def gives_t_every_row(*case: Any) -> Any:
+    """Your t multiplier has `n` degrees of freedom. The slope and the intercept use up one each."""
+    return boat(case, lost_by_t=0)
+
+
+def counts_one_coefficient(*case: Any) -> Any:
+    """You used `n - 1` both for `s` and for the t multiplier. A line has two coefficients, so it
+    leaves `n - 2`."""
+    return boat(case, lost_by_s=1, lost_by_t=1)
+
+
+def cuts_off_one_tail(*case: Any) -> Any:
+    """The 0.95 point of t leaves 5% beyond *each* end, which makes a 90% interval. Share the 5%
+    between the two ends."""
+    return boat(case, point=0.95)
+
+
+def multiplies_by_1_96(*case: Any) -> Any:
+    """1.96 is the multiplier for a large sample. With few rows it is too small: use
+    `stats.t.ppf(0.975, df=n - 2)`."""
+    return boat(case, multiplier=1.96)
+
+
+def has_no_multiplier(*case: Any) -> Any:
+    """That is one standard error each way. A 95% interval needs the t multiplier too."""
+    return boat(case, multiplier=1)
+
+
+def boatloads() -> list[Case]:
+    x, y = points(40)
+    return [(*five_points(), 4.0, 4), (*points(12), 2.0, 1), (x - 7, -y, -2.5, 9), (x, y, 11.0, 25)]
 
 
 BOAT = Exercise(
     "14/boat",
     boat_interval,
-    cases=lambda: [(*five_points(), 4.0, 4), (*points(12), 2.0, 1), (*points(40), 11.0, 25)],
+    cases=boatloads,
     mistakes=[
         shrinks_the_line_too,
+        shrinks_only_the_line,
         trusts_the_line,
         carries_one_bird,
-        divides_by_n,
-        multiplies_by_1_96,
+        carries_every_bird,
         adds_the_sds,
+        divides_the_sd_by_k,
+        leaves_out_the_root,
+        multiplies_the_variance,
+        squares_s,
+        adds_a_bare_leverage,
+        understates_the_leverage,
+        divides_by_n,
+        divides_by_n_minus_one,
+        gives_t_one_too_many,
+        gives_t_every_row,
+        counts_one_coefficient,
+        cuts_off_one_tail,
+        multiplies_by_1_96,
+        has_no_multiplier,
     ],
     hints=[
         "You need the prediction at `x_0`, the noise `s`, the leverage `h` and the multiplier.",
@@ -280,47 +499,126 @@ def crossing_interval(x: np.ndarray, y: np.ndarray, target: float, draws: np.nda
     return np.quantile(crossings, [0.025, 0.975])
 
 
-def resampled_lines(x: np.ndarray, y: np.ndarray, draws: np.ndarray) -> np.ndarray:
-    return np.array([np.polyfit(x[rows], y[rows], deg=1) for rows in draws]).T
+def lines(xs: np.ndarray, ys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The slope and the intercept for each row of points."""
+    u = xs - xs.mean(axis=-1, keepdims=True)
+    w = np.sum(u * ys, axis=-1) / np.sum(u**2, axis=-1)
+    return w, ys.mean(axis=-1) - w * xs.mean(axis=-1)
+
+
+def crossing(target: float, w: np.ndarray, b: np.ndarray) -> np.ndarray:
+    return (target - b) / w
+
+
+def middle_95(values: np.ndarray) -> np.ndarray:
+    return np.quantile(values, [0.025, 0.975])
+
+
+def in_each_resample(case: Case, formula: Callable[..., np.ndarray]) -> np.ndarray:
+    x, y, target, draws = case
+    return formula(target, *lines(x[draws], y[draws]))
 
 
 def never_resamples(x: np.ndarray, y: np.ndarray, target: float, draws: np.ndarray) -> np.ndarray:
     """Both ends are the same, because every fit used the original rows. Fit to `x[rows]` and
     `y[rows]`."""
-    return crossing_interval(x, y, target, np.arange(len(x)).reshape(1, -1))
+    return middle_95(crossing(target, *lines(x, y)))
 
 
-def keeps_one_intercept(
-    x: np.ndarray, y: np.ndarray, target: float, draws: np.ndarray
-) -> np.ndarray:
+def keeps_the_first(x: np.ndarray, y: np.ndarray, target: float, draws: np.ndarray) -> np.ndarray:
+    """Both ends come from the first resample alone. Is `return` inside the loop?"""
+    return crossing_interval(x, y, target, draws[:1])
+
+
+def keeps_the_last(x: np.ndarray, y: np.ndarray, target: float, draws: np.ndarray) -> np.ndarray:
+    """Both ends come from the last resample alone. Make the list before the loop, and add to it
+    inside."""
+    return crossing_interval(x, y, target, draws[-1:])
+
+
+def resamples_only_x(x: np.ndarray, y: np.ndarray, target: float, draws: np.ndarray) -> np.ndarray:
+    """You resampled `x` and left `y` as it was, so each bird has another's mass. Pick the same rows
+    from both."""
+    return middle_95(crossing(target, *lines(x[draws], y)))
+
+
+def resamples_only_y(x: np.ndarray, y: np.ndarray, target: float, draws: np.ndarray) -> np.ndarray:
+    """You resampled `y` and left `x` as it was, so each bird has another's flipper. Pick the same
+    rows from both."""
+    return middle_95(crossing(target, *lines(x, y[draws])))
+
+
+def fits_x_to_y(x: np.ndarray, y: np.ndarray, target: float, draws: np.ndarray) -> np.ndarray:
+    """You fitted a line that predicts `x` from `y`, which is a different line. Fit `y` to `x` as
+    usual, and solve for the `x` at which it reaches `target`."""
+    return middle_95(in_each_resample((y, x, target, draws), lambda target, w, b: b + w * target))
+
+
+def keeps_one_intercept(*case: Any) -> Any:
     """You resampled the slope and kept the original intercept. A steeper line has a lower
     intercept, so the two must come from the same resample."""
-    w, _ = resampled_lines(x, y, draws)
-    return np.quantile((target - np.polyfit(x, y, deg=1)[1]) / w, [0.025, 0.975])
+    _, b = lines(*case[:2])
+    return middle_95(in_each_resample(case, lambda target, w, _: crossing(target, w, b)))
 
 
-def keeps_the_middle_90(
-    x: np.ndarray, y: np.ndarray, target: float, draws: np.ndarray
-) -> np.ndarray:
-    """Cutting 5% from each end leaves 90%. For a 95% interval, cut at 0.025 and 0.975."""
-    w, b = resampled_lines(x, y, draws)
-    return np.quantile((target - b) / w, [0.05, 0.95])
-
-
-def swaps_slope_and_intercept(
-    x: np.ndarray, y: np.ndarray, target: float, draws: np.ndarray
-) -> np.ndarray:
+def swaps_slope_and_intercept(*case: Any) -> Any:
     """The coefficients have changed places. `np.polyfit` returns the slope first."""
-    b, w = resampled_lines(x, y, draws)
-    return np.quantile((target - b) / w, [0.025, 0.975])
+    return middle_95(in_each_resample(case, lambda target, w, b: crossing(target, b, w)))
+
+
+def loses_the_brackets(*case: Any) -> Any:
+    """Only `b` is being divided by `w`, because `/` comes before `-`. Put brackets round
+    `target - b`."""
+    return middle_95(in_each_resample(case, lambda target, w, b: target - b / w))
+
+
+def subtracts_backwards(*case: Any) -> Any:
+    """Each crossing has the wrong sign. From `target = b + w * x`, it is `b` that is taken from
+    `target`."""
+    return middle_95(-in_each_resample(case, crossing))
+
+
+def adds_the_intercept(*case: Any) -> Any:
+    """You added `b` to `target`. It changes sign as it crosses the equals sign of
+    `target = b + w * x`."""
+    return middle_95(in_each_resample(case, lambda target, w, b: crossing(target, w, -b)))
+
+
+def predicts_at_the_target(*case: Any) -> Any:
+    """That is the height of the line at `x = target`. Here `target` is the height, and you want the
+    `x`."""
+    return middle_95(in_each_resample(case, lambda target, w, b: b + w * target))
+
+
+def keeps_the_middle_90(*case: Any) -> Any:
+    """Cutting 5% from each end leaves 90%. For a 95% interval, cut at 0.025 and 0.975."""
+    return np.quantile(in_each_resample(case, crossing), [0.05, 0.95])
+
+
+def gives_shares_to_percentile(*case: Any) -> Any:
+    """Both ends lie among the very lowest crossings, because `np.percentile` counts from 0 to 100.
+    `np.quantile` takes shares."""
+    return np.percentile(in_each_resample(case, crossing), [0.025, 0.975])
+
+
+def returns_every_crossing(*case: Any) -> Any:
+    """These are the right crossings. Now return their quantiles at 0.025 and 0.975."""
+    return in_each_resample(case, crossing)
+
+
+def takes_the_quantiles_first(*case: Any) -> Any:
+    """You took quantiles of the slopes and of the intercepts, and combined those. That pairs
+    numbers from different resamples: find each resample's crossing first."""
+    return in_each_resample(case, lambda target, w, b: crossing(target, middle_95(w), middle_95(b)))
 
 
 def crossing_cases() -> list[Case]:
-    rng = np.random.default_rng(0)
+    rng, (x, y) = np.random.default_rng(0), points(20)
     return [
         (*five_points(), 10.0, np.array([[0, 1, 1, 3, 4], [0, 0, 2, 3, 3], [1, 2, 2, 4, 4]])),
         (*points(15), 12.0, rng.integers(15, size=(40, 15))),
         (*points(40), 18.0, rng.integers(40, size=(100, 40))),
+        (x - 6, 4 - y, -15.0, rng.integers(20, size=(30, 20))),
     ]
 
 
@@ -328,7 +626,24 @@ CROSSING = Exercise(
     "14/crossing",
     crossing_interval,
     cases=crossing_cases,
-    mistakes=[never_resamples, keeps_one_intercept, keeps_the_middle_90, swaps_slope_and_intercept],
+    mistakes=[
+        never_resamples,
+        keeps_the_first,
+        keeps_the_last,
+        resamples_only_x,
+        resamples_only_y,
+        fits_x_to_y,
+        keeps_one_intercept,
+        swaps_slope_and_intercept,
+        loses_the_brackets,
+        subtracts_backwards,
+        adds_the_intercept,
+        predicts_at_the_target,
+        keeps_the_middle_90,
+        gives_shares_to_percentile,
+        returns_every_crossing,
+        takes_the_quantiles_first,
+    ],
     hints=[
         "Loop with `for rows in draws`. One resample is `x[rows]` with `y[rows]`.",
         "`w, b = np.polyfit(x[rows], y[rows], deg=1)` fits it. Collect `(target - b) / w` in a "
@@ -368,54 +683,116 @@ def conformal_interval(
     return pred_new - margin, pred_new + margin
 
 
-Ends = tuple[np.ndarray, np.ndarray]
+def rank(m: int, level: float) -> int:
+    return int(np.ceil((m + 1) * level))
 
 
-def around(pred_new: np.ndarray, margin: np.ndarray) -> Ends:
-    return pred_new - margin, pred_new + margin
+def conformal(
+    case: Case,
+    score: Callable[..., np.ndarray] = lambda y, pred: abs(y - pred) / pred,
+    k: Callable[[int, float], int] = rank,
+    pick: Callable[..., float] = lambda scores, k: np.sort(scores)[k - 1],
+    margin: Callable[..., Any] = np.multiply,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The intervals, with any of the four steps replaced."""
+    y_cal, pred_cal, pred_new, level = case
+    reach = margin(pick(score(y_cal, pred_cal), k(len(y_cal), level)), pred_new)
+    return pred_new - reach, pred_new + reach
 
 
-def kth(scores: np.ndarray, level: float, shift: int = 0) -> np.ndarray:
-    return np.sort(scores)[int(np.ceil((len(scores) + 1) * level)) - 1 + shift]
-
-
-def takes_a_plain_quantile(
-    y_cal: np.ndarray, pred_cal: np.ndarray, pred_new: np.ndarray, level: float
-) -> Ends:
+def takes_a_plain_quantile(*case: Any) -> Any:
     """`np.quantile` at `level` falls a little short, because it does not count the new row. Sort
     the scores and take the k-th."""
-    return around(pred_new, np.quantile(abs(y_cal / pred_cal - 1), level) * pred_new)
+    return conformal(case, pick=lambda scores, _: np.quantile(scores, case[-1]))
 
 
-def counts_from_zero(
-    y_cal: np.ndarray, pred_cal: np.ndarray, pred_new: np.ndarray, level: float
-) -> Ends:
+def interpolates(*case: Any) -> Any:
+    """`np.quantile` lands between two scores, and the promise is about one of them. Sort the scores
+    and take the k-th."""
+    return conformal(case, pick=lambda scores, k: np.quantile(scores, k / len(scores)))
+
+
+def counts_from_zero(*case: Any) -> Any:
     """You went one score too far. The k-th smallest is at position `k - 1`."""
-    return around(pred_new, kth(abs(y_cal / pred_cal - 1), level, shift=1) * pred_new)
+    return conformal(case, pick=lambda scores, k: np.sort(scores)[k])
 
 
-def uses_one_margin(
-    y_cal: np.ndarray, pred_cal: np.ndarray, pred_new: np.ndarray, level: float
-) -> Ends:
+def never_sorts(*case: Any) -> Any:
+    """That is the k-th score in the order of the rows. Sort them first, and keep the result:
+    `np.sort` returns a new array."""
+    return conformal(case, pick=lambda scores, k: scores[k - 1])
+
+
+def counts_from_the_top(*case: Any) -> Any:
+    """That is the k-th *largest* score, so a higher level gives a narrower interval. Count from the
+    smallest."""
+    return conformal(case, pick=lambda scores, k: np.sort(scores)[-k])
+
+
+def forgets_the_new_row(*case: Any) -> Any:
+    """You worked out `k` from `m` scores. The new row makes `m + 1`, and without it the intervals
+    can fall short of the level."""
+    return conformal(case, k=lambda m, level: rank(m - 1, level))
+
+
+def rounds_k_down(*case: Any) -> Any:
+    """You rounded `k` down, as `int` does, so the intervals fall short of the level. `np.ceil`
+    rounds up."""
+    return conformal(case, k=lambda m, level: int((m + 1) * level))
+
+
+def rounds_k_to_the_nearest(*case: Any) -> Any:
+    """You rounded `k` to the nearest whole number, which can fall short of the level. `np.ceil`
+    always rounds up."""
+    return conformal(case, k=lambda m, level: round((m + 1) * level))
+
+
+def passes_a_whole_k(*case: Any) -> Any:
+    """That is one score too far when `(m + 1) * level` is already whole. Round up with `np.ceil`,
+    and take position `k - 1`."""
+    return conformal(case, k=lambda m, level: int((m + 1) * level) + 1)
+
+
+def uses_one_margin(*case: Any) -> Any:
     """Your intervals all have one width, as in the lesson's first try. Divide each miss by its
     prediction, then multiply the chosen score by `pred_new`."""
-    return around(pred_new, kth(abs(y_cal - pred_cal), level))
+    return conformal(case, score=lambda y, pred: abs(y - pred), margin=lambda score, _: score)
 
 
-def leaves_the_margin_as_a_share(
-    y_cal: np.ndarray, pred_cal: np.ndarray, pred_new: np.ndarray, level: float
-) -> Ends:
+def leaves_the_margin_as_a_share(*case: Any) -> Any:
     """You chose the right score, but it is a share. Multiply it by `pred_new` to get a margin in
     the response's units."""
-    return around(pred_new, kth(abs(y_cal / pred_cal - 1), level))
+    return conformal(case, margin=lambda score, _: score)
 
 
-def divides_by_the_response(
-    y_cal: np.ndarray, pred_cal: np.ndarray, pred_new: np.ndarray, level: float
-) -> Ends:
+def halves_the_margin(*case: Any) -> Any:
+    """Your intervals are half as wide as they should be. The score is a miss in either direction,
+    so the whole margin goes on each side."""
+    return conformal(case, margin=lambda score, pred: score * pred / 2)
+
+
+def never_takes_the_share(*case: Any) -> Any:
+    """You multiplied `pred_new` by a miss that is still in the response's units. Divide each miss
+    by its own prediction first."""
+    return conformal(case, score=lambda y, pred: abs(y - pred))
+
+
+def divides_by_the_response(*case: Any) -> Any:
     """You divided each miss by the response. A new row's response is unknown, so the share must be
     of the *prediction*."""
-    return around(pred_new, kth(abs(pred_cal / y_cal - 1), level) * pred_new)
+    return conformal(case, score=lambda y, pred: abs(y - pred) / y)
+
+
+def scores_with_signs(*case: Any) -> Any:
+    """Your scores keep their signs, so a response far *below* its prediction counts as a small
+    miss. Score the size of each miss."""
+    return conformal(case, score=lambda y, pred: (y - pred) / pred)
+
+
+def scores_with_reversed_signs(*case: Any) -> Any:
+    """Your scores keep their signs, so a response far *above* its prediction counts as a small
+    miss. Score the size of each miss."""
+    return conformal(case, score=lambda y, pred: (pred - y) / pred)
 
 
 def conformal_cases() -> list[Case]:
@@ -423,10 +800,12 @@ def conformal_cases() -> list[Case]:
     cases: list[Case] = [
         (np.array([11.0, 16, 39, 30]), np.array([10.0, 20, 30, 50]), np.array([10.0, 100]), 0.5)
     ]
-    for m, level in [(30, 0.8), (75, 0.9)]:
-        predictions = rng.uniform(20, 200, m)
-        observed = predictions * rng.lognormal(0, 0.2, m)
-        cases.append((observed, predictions, rng.uniform(20, 200, 3), level))
+    # Where (m + 1) * level is whole, the level is exact in binary, so rounding cannot move k.
+    sizes = [(7, 0.75), (9, 0.5), (7, 0.6), (11, 0.3), (12, 0.85), (30, 0.8), (75, 0.9), (60, 0.95)]
+    for (m, level), size in zip(sizes, [10, 0.1] * 4, strict=True):
+        predictions = size * rng.uniform(2, 20, m)
+        observed = predictions * rng.lognormal(0, 0.7, m)  # some miss by more than 100%
+        cases.append((observed, predictions, size * rng.uniform(2, 20, 3), level))
     return cases
 
 
@@ -436,10 +815,21 @@ CONFORMAL_INTERVAL = Exercise(
     cases=conformal_cases,
     mistakes=[
         takes_a_plain_quantile,
+        interpolates,
         counts_from_zero,
+        never_sorts,
+        counts_from_the_top,
+        forgets_the_new_row,
+        rounds_k_down,
+        rounds_k_to_the_nearest,
+        passes_a_whole_k,
         uses_one_margin,
         leaves_the_margin_as_a_share,
+        halves_the_margin,
+        never_takes_the_share,
         divides_by_the_response,
+        scores_with_signs,
+        scores_with_reversed_signs,
     ],
     hints=[
         "The scores are `np.abs(y_cal - pred_cal) / pred_cal`. Sort them.",

@@ -1,5 +1,6 @@
 """Case study: car prices."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -43,18 +44,93 @@ def puts_the_strongest_last(table: pd.DataFrame, target: str, k: int) -> list[st
 
 
 def correlates_words(table: pd.DataFrame, target: str, k: int) -> list[str]:
-    """Words have no correlation. Pass `numeric_only=True` to `corr`."""
+    """Words have no correlation, and some have reached the calculation. Keep only the numeric
+    columns, as `numeric_only=True` does in `corr`."""
     return list(table.corr()[target].drop(target).abs().nlargest(k).index)
+
+
+def strengths(table: pd.DataFrame, target: str) -> pd.Series:
+    return table.corr(numeric_only=True)[target].abs().sort_values(ascending=False)
+
+
+def keeps_signs_and_response(table: pd.DataFrame, target: str, k: int) -> list[str]:
+    """Two things are off. The response is not a predictor, so drop it. And a correlation of -0.9 is
+    as useful as one of +0.9, so rank their sizes."""
+    return [target, *keeps_the_signs(table, target, k - 1)]
+
+
+def drops_the_response_late(table: pd.DataFrame, target: str, k: int) -> list[str]:
+    """You are one name short. Did the response take one of the `k` places before you dropped it, or
+    does a slice stop one too soon?"""
+    return strongest(table, target, k - 1)
+
+
+def takes_one_too_many(table: pd.DataFrame, target: str, k: int) -> list[str]:
+    """The order is right, but there are `k + 1` names. With the response gone, take just `k`."""
+    return strongest(table, target, k + 1)
+
+
+def skips_the_strongest(table: pd.DataFrame, target: str, k: int) -> list[str]:
+    """You skipped the strongest predictor. Once the response has been dropped, the list starts at
+    position 0."""
+    return strongest(table, target, k + 1)[1:]
+
+
+def picks_the_weakest(table: pd.DataFrame, target: str, k: int) -> list[str]:
+    """These are the *weakest* predictors. Sorting puts the smallest first, unless you ask
+    otherwise."""
+    return list(strengths(table, target).index[::-1][:k])
+
+
+def never_ranks(table: pd.DataFrame, target: str, k: int) -> list[str]:
+    """These are just the table's first numeric predictors. Sort by strength, and keep the result:
+    `sort_values` returns a new Series."""
+    return list(table.select_dtypes("number").columns.drop(target)[:k])
+
+
+def keeps_the_tables_order(table: pd.DataFrame, target: str, k: int) -> list[str]:
+    """These are the right columns, in the table's own order. The strongest comes first."""
+    return list(table.columns[table.columns.isin(strongest(table, target, k))])
+
+
+def sorts_the_names(table: pd.DataFrame, target: str, k: int) -> list[str]:
+    """These are the right columns, in alphabetical order. Sort by strength, with the strongest
+    first."""
+    return sorted(strongest(table, target, k))
+
+
+def returns_the_strengths(table: pd.DataFrame, target: str, k: int) -> list[float]:
+    """These are the sizes of the right correlations, and we want their names. A Series keeps those
+    in its `.index`."""
+    return list(strengths(table, target).drop(target).head(k))
+
+
+def ranks_the_covariances(table: pd.DataFrame, target: str, k: int) -> list[str]:
+    """You ranked covariances, which grow with a column's units. Correlations do not."""
+    return list(table.cov(numeric_only=True)[target].drop(target).abs().nlargest(k).index)
+
+
+def correlates_the_ranks(table: pd.DataFrame, target: str, k: int) -> list[str]:
+    """You correlated the columns' ranks, which is Spearman's method. Use the ordinary correlation,
+    as the lesson does."""
+    return strongest(table.select_dtypes("number").rank(), target, k)
 
 
 def strongest_cases() -> list[Case]:
     small = pd.DataFrame(
         {"doors": [2, 4, 2, 4], "mpg": [40, 31, 25, 12], "hp": [60, 90, 80, 150]}
     ).assign(price=[6, 9, 12, 18])
+    # The exercise says nothing of gaps, so the tables have none.
+    penguins, cars = helpers.load("penguins").dropna(), helpers.load("automobile").dropna()
     return [
         (small, "price", 2),
-        (helpers.load("penguins"), "body_mass_g", 2),
-        (helpers.load("automobile"), "price", 7),
+        (small, "mpg", 1),
+        (penguins, "body_mass_g", 2),
+        (penguins, "bill_depth_mm", 4),
+        (cars, "price", 7),
+        (cars, "city_mpg", 5),
+        (cars, "compression_ratio", 3),
+        (cars, "peak_rpm", 10),
     ]
 
 
@@ -62,7 +138,23 @@ STRONGEST = Exercise(
     "15/strongest",
     strongest,
     cases=strongest_cases,
-    mistakes=[keeps_the_signs, picks_the_response, puts_the_strongest_last, correlates_words],
+    mistakes=[
+        keeps_the_signs,
+        picks_the_response,
+        puts_the_strongest_last,
+        correlates_words,
+        keeps_signs_and_response,
+        drops_the_response_late,
+        takes_one_too_many,
+        skips_the_strongest,
+        picks_the_weakest,
+        never_ranks,
+        keeps_the_tables_order,
+        sorts_the_names,
+        returns_the_strengths,
+        ranks_the_covariances,
+        correlates_the_ranks,
+    ],
     hints=[
         "Start from the response's column of `table.corr(numeric_only=True)`. Which entry is no "
         "use, and does the sign matter?",
@@ -107,8 +199,8 @@ def sums_over_the_cars(*case: Any) -> Any:
 
 
 def sums_for_the_weights(*case: Any) -> Any:
-    """`b` is right. For `w`, the matrix product adds over the rows, so it still has to be divided
-    by their number."""
+    """`b` is right. For `w`, your gradient adds over the rows, as a matrix product does, so it
+    still has to be divided by their number."""
     return sums_over_the_cars(*case)[0], step(*case)[1]
 
 
@@ -120,13 +212,81 @@ def moves_one_at_a_time(*case: Any) -> Any:
     return w, step(inputs, targets, w, b, rate)[1]
 
 
+def sums_for_the_intercept(*case: Any) -> Any:
+    """`w` is right. For `b` you added up the misses, and its gradient needs their mean."""
+    return step(*case)[0], sums_over_the_cars(*case)[1]
+
+
+def drops_the_weights_two(*case: Any) -> Any:
+    """`b` is right, but `w` moves half as far as it should. Its gradient needs the 2 as well."""
+    return drops_the_two(*case)[0], step(*case)[1]
+
+
+def drops_the_intercepts_two(*case: Any) -> Any:
+    """`w` is right, but `b` moves half as far as it should. Its gradient needs the 2 as well."""
+    return step(*case)[0], drops_the_two(*case)[1]
+
+
+def leaves_the_intercept(*case: Any) -> Any:
+    """`w` is right, but `b` has not moved. It takes a step too, as the weight of a column of
+    ones."""
+    return step(*case)[0], case[3]
+
+
+def drops_the_two_and_sums(*case: Any) -> Any:
+    """That is the gradient of half the *sum* of the squared errors. For their mean, multiply by 2
+    and divide by the number of rows."""
+    return rescaled_step(case, len(case[0]) / 2)
+
+
+def drops_the_two_and_climbs(*case: Any) -> Any:
+    """You stepped uphill, and half as far. Check the sign of your misses, and the 2 that the
+    derivative of a square brings down."""
+    return rescaled_step(case, -0.5)
+
+
+def divides_by_the_columns(*case: Any) -> Any:
+    """`b` is right. For `w` you divided by the number of columns, and the mean is over the
+    *rows*."""
+    rows, columns = case[0].shape
+    return rescaled_step(case, rows / columns)[0], step(*case)[1]
+
+
+def pools_the_gradients(*case: Any) -> Any:
+    """`b` is right, but every weight takes the same step, because your mean runs over the whole
+    table. Each column needs a mean of its own, over the rows."""
+    w, (new_w, new_b) = case[2], step(*case)
+    return w + (new_w - w).mean(), new_b
+
+
+def ignores_the_columns(*case: Any) -> Any:
+    """`b` is right, but you gave every weight `b`'s gradient. For a weight, multiply each miss by
+    that weight's column before you average."""
+    w, b, new_b = case[2], case[3], step(*case)[1]
+    return w + (new_b - b), new_b
+
+
+def predicts_without_b(*case: Any) -> Any:
+    """Your predictions leave out `b`, so the misses are those of another model. Add it before you
+    compare them with the targets."""
+    inputs, targets, w, b, rate = case
+    return step(inputs, targets + b, w, b, rate)
+
+
+def returns_the_gradients(*case: Any) -> Any:
+    """These are the right gradients. Now take the step, and return the new `w` and `b`."""
+    _, _, w, b, rate = case
+    new_w, new_b = step(*case)
+    return (w - new_w) / rate, (b - new_b) / rate
+
+
 def step_cases() -> list[Case]:
     import torch
 
     rng = np.random.default_rng(0)
     arrays = [([[1, 0], [0, 2], [1, 1]], [3, 1, 5], [1, 0], [0])] + [
-        (rng.random((n, p)), rng.normal(5, 2, n), rng.normal(size=p), rng.normal(size=1))
-        for n, p in [(6, 3), (30, 14)]
+        (rng.uniform(low, 1, (n, p)), rng.normal(mean, 2, n), rng.normal(size=p), [b])
+        for n, p, low, mean, b in [(6, 3, -1, -2, -1.5), (30, 14, 0, 5, 0.7)]
     ]
     return [
         (*(torch.tensor(a, dtype=torch.float32) for a in case), rate)
@@ -144,6 +304,17 @@ STEP = Exercise(
         sums_over_the_cars,
         sums_for_the_weights,
         moves_one_at_a_time,
+        sums_for_the_intercept,
+        drops_the_weights_two,
+        drops_the_intercepts_two,
+        leaves_the_intercept,
+        drops_the_two_and_sums,
+        drops_the_two_and_climbs,
+        divides_by_the_columns,
+        pools_the_gradients,
+        ignores_the_columns,
+        predicts_without_b,
+        returns_the_gradients,
     ],
     hints=[
         "Start with `misses = inputs @ w + b - targets`. With one predictor, the slope's gradient "
@@ -193,11 +364,78 @@ def clips(X_train: np.ndarray, X_new: np.ndarray) -> np.ndarray:
     return prepare(X_train, X_new).clip(0, 1)
 
 
-def divides_by_the_maximum(X_train: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+def with_squares(X: np.ndarray) -> np.ndarray:
+    return np.hstack([X, X**2])
+
+
+def rescale(case: Case, limits: Callable[..., tuple[Any, Any]]) -> np.ndarray:
+    """Scale by `limits(training features, new features)`: what to subtract and to divide by."""
+    seen, new = map(with_squares, case)
+    low, span = limits(seen, new)
+    return (new - low) / span
+
+
+def divides_by_the_maximum(*case: Any) -> Any:
     """You divided by the training maximum. Divide by the range, which is the maximum minus the
     minimum."""
-    seen = np.hstack([X_train, X_train**2])
-    return prepare(X_train, X_new) * np.ptp(seen, axis=0) / seen.max(axis=0)
+    return rescale(case, lambda seen, new: (seen.min(axis=0), seen.max(axis=0)))
+
+
+def keeps_the_new_range(*case: Any) -> Any:
+    """The minimum comes from the training rows now, but the range still comes from the new ones.
+    The model learned both."""
+    return rescale(case, lambda seen, new: (seen.min(axis=0), np.ptp(new, axis=0)))
+
+
+def keeps_the_new_minimum(*case: Any) -> Any:
+    """The range comes from the training rows now, but the minimum still comes from the new ones.
+    The model learned both."""
+    return rescale(case, lambda seen, new: (new.min(axis=0), np.ptp(seen, axis=0)))
+
+
+def learns_one_scale(*case: Any) -> Any:
+    """You took one minimum and one range for the whole table. Each feature needs its own: use
+    `axis=0`."""
+    return rescale(case, lambda seen, new: (seen.min(), np.ptp(seen)))
+
+
+def standardises(*case: Any) -> Any:
+    """You standardised, with the training means and SDs. This model was trained on min-max
+    scaling."""
+    return rescale(case, lambda seen, new: (seen.mean(axis=0), seen.std(axis=0)))
+
+
+def scales_squares_as_columns(X_train: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    """You scaled the squares by the minimum and range of the *unsquared* columns. Build the
+    training features first, and take the limits from those."""
+    low, span = np.tile(X_train.min(axis=0), 2), np.tile(np.ptp(X_train, axis=0), 2)
+    return (with_squares(X_new) - low) / span
+
+
+def squares_the_range(X_train: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    """You squared each column's minimum and range, but the range of the squares is not the square
+    of the range. Square the training rows first."""
+    low, span = X_train.min(axis=0), np.ptp(X_train, axis=0)
+    return (with_squares(X_new) - with_squares(low)) / with_squares(span)
+
+
+def squares_the_limits(X_train: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    """You squared each column's minimum and maximum. In a column with negative values, those need
+    not give the smallest and largest squares, so square the training rows first."""
+    low, high = with_squares(X_train.min(axis=0)), with_squares(X_train.max(axis=0))
+    return (with_squares(X_new) - low) / (high - low)
+
+
+def leaves_out_the_squares(X_train: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    """The plain columns are right, but their squares have gone. The model expects those too, after
+    the plain columns."""
+    return prepare(X_train, X_new)[:, : X_new.shape[1]]
+
+
+def prepares_the_training_rows(X_train: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    """These are the features of the training rows. Take only the minimum and the range from those,
+    and apply them to the new rows."""
+    return prepare(X_train, X_train)
 
 
 PREPARE = Exercise(
@@ -205,7 +443,8 @@ PREPARE = Exercise(
     prepare,
     starter=scales_by_the_new_rows,
     cases=lambda: [
-        (np.array([[1.0], [2], [3]]), np.array([[2.0], [5]])),
+        (np.array([[2.0], [3], [6]]), np.array([[3.0], [8]])),
+        (np.array([[-3.0, 0.2], [1, 0.5], [2, 0.1]]), np.array([[-4.0, 0.3]])),
         tables(8, 2),
         tables(30, 5),
     ],
@@ -215,6 +454,15 @@ PREPARE = Exercise(
         scales_before_squaring,
         clips,
         divides_by_the_maximum,
+        keeps_the_new_range,
+        keeps_the_new_minimum,
+        learns_one_scale,
+        standardises,
+        scales_squares_as_columns,
+        squares_the_range,
+        squares_the_limits,
+        leaves_out_the_squares,
+        prepares_the_training_rows,
     ],
     hints=[
         "One argument is never used. What did the trained model learn from it, besides weights?",
@@ -294,12 +542,83 @@ def counts_in_millions(errors_a: np.ndarray, errors_b: np.ndarray) -> np.ndarray
     return saving_without_each(errors_a, errors_b) / 1e6
 
 
+def mean_of_the_others(values: np.ndarray) -> np.ndarray:
+    return (values.sum() - values) / (len(values) - 1)
+
+
+def never_squares(errors_a: np.ndarray, errors_b: np.ndarray) -> np.ndarray:
+    """You averaged the residuals as they came, so misses above and below cancel. An MSE squares
+    each one first."""
+    return mean_of_the_others(errors_a - errors_b)
+
+
+def compares_the_maes(errors_a: np.ndarray, errors_b: np.ndarray) -> np.ndarray:
+    """That compares the mean *absolute* errors. An MSE squares each residual."""
+    return mean_of_the_others(abs(errors_a) - abs(errors_b))
+
+
+def compares_the_rmses(errors_a: np.ndarray, errors_b: np.ndarray) -> np.ndarray:
+    """That compares the RMSEs. We want the MSEs, so take no roots."""
+    return np.sqrt(mean_of_the_others(errors_a**2)) - np.sqrt(mean_of_the_others(errors_b**2))
+
+
+def squares_the_means(errors_a: np.ndarray, errors_b: np.ndarray) -> np.ndarray:
+    """You averaged the residuals and then squared, which lets them cancel. Square each one
+    first."""
+    return mean_of_the_others(errors_a) ** 2 - mean_of_the_others(errors_b) ** 2
+
+
+def never_divides(errors_a: np.ndarray, errors_b: np.ndarray) -> np.ndarray:
+    """These are totals over the other rows. An MSE is a mean, so divide by how many they are."""
+    return saving_without_each(errors_a, errors_b) * (len(errors_a) - 1)
+
+
+def leaves_nothing_out(errors_a: np.ndarray, errors_b: np.ndarray) -> np.ndarray:
+    """Every entry is the saving over *all* the rows, so none has been left out. If you use
+    `np.delete`, keep its result: it returns a new array."""
+    return np.full(len(errors_a), np.mean(errors_a**2 - errors_b**2))
+
+
+def returns_one_saving(errors_a: np.ndarray, errors_b: np.ndarray) -> float:
+    """That is the one saving over all the rows. Work it out `n` times, each time without one
+    row."""
+    return np.mean(errors_a**2 - errors_b**2)
+
+
+def subtracts_from_the_mean(errors_a: np.ndarray, errors_b: np.ndarray) -> np.ndarray:
+    """You took each row's saving from the *mean*. Take it from the total, and then average over the
+    rows that are left."""
+    saved = errors_a**2 - errors_b**2
+    return saved.mean() - saved
+
+
+def loses_the_upper_brackets(errors_a: np.ndarray, errors_b: np.ndarray) -> np.ndarray:
+    """Only the row's own saving is being divided, because `/` comes before `-`. Put brackets round
+    the subtraction."""
+    saved = errors_a**2 - errors_b**2
+    return saved.sum() - saved / (len(saved) - 1)
+
+
+def loses_the_lower_brackets(errors_a: np.ndarray, errors_b: np.ndarray) -> np.ndarray:
+    """You divided by `n` and then subtracted 1. Put brackets round `n - 1`."""
+    return divides_by_n(errors_a, errors_b) - 1
+
+
+def leaves_out_equal_rows(errors_a: np.ndarray, errors_b: np.ndarray) -> np.ndarray:
+    """You leave a row out by its value, so any row that equals it goes too. Leave it out by its
+    position."""
+    saved = errors_a**2 - errors_b**2
+    return np.array([saved[saved != own].mean() for own in saved])
+
+
 WITHOUT_EACH = Exercise(
     "15/without-each",
     saving_without_each,
     cases=lambda: [
         (np.array([2.0, -2, 3]), np.array([1.0, 0, -5])),
-        *(tuple(np.random.default_rng(n).normal(0, 3, (2, n))) for n in [7, 40]),
+        (np.array([3.0, 1, 3, -4]), np.array([-1.0, 1, -1, 2])),
+        tuple(np.random.default_rng(7).normal(0, 3, (2, 7))),
+        tuple(np.random.default_rng(40).normal(0, 3000, (2, 40))),  # in dollars, like the cars
     ],
     mistakes=[
         squares_the_difference,
@@ -307,6 +626,17 @@ WITHOUT_EACH = Exercise(
         subtracts_backwards,
         keeps_only_that_row,
         counts_in_millions,
+        never_squares,
+        compares_the_maes,
+        compares_the_rmses,
+        squares_the_means,
+        never_divides,
+        leaves_nothing_out,
+        returns_one_saving,
+        subtracts_from_the_mean,
+        loses_the_upper_brackets,
+        loses_the_lower_brackets,
+        leaves_out_equal_rows,
     ],
     hints=[
         "A difference of two means is the mean of the differences. Start with "
@@ -363,7 +693,8 @@ def leaves_out_the_ones(X_train: np.ndarray, X_new: np.ndarray) -> np.ndarray:
 
 
 def returns_the_leverage(X_train: np.ndarray, X_new: np.ndarray) -> np.ndarray:
-    """These are the right leverages. Now divide by the largest among the training rows."""
+    """These are the right leverages, as yet undivided. Divide by the largest among the training
+    rows: each has its own, from the same formula, and all are at most 1."""
     return leverages(with_ones(X_train), with_ones(X_new))
 
 
@@ -381,19 +712,97 @@ def keeps_every_pair(X_train: np.ndarray, X_new: np.ndarray) -> np.ndarray:
     return new @ np.linalg.inv(design.T @ design) @ new.T / leverages(design, design).max()
 
 
+def divides_by_the_average(X_train: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    """You divided by the *average* training leverage, so many an ordinary car would sound the
+    alarm. Use the largest."""
+    return returns_the_leverage(X_train, X_new) / returns_the_leverage(X_train, X_train).mean()
+
+
+def divides_by_the_largest_of_all(X_train: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    """Your largest leverage includes the new rows, so no result can pass 1. Take it from the
+    training rows alone."""
+    both = returns_the_leverage(X_train, np.vstack([X_train, X_new]))
+    return both[len(X_train) :] / both.max()
+
+
+def inverts_the_new_rows(X_train: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    """You measured the new rows against each other. To ask how unlike the *training* rows they are,
+    use the training table's inverse for both."""
+    return returns_the_leverage(X_new, X_new) / returns_the_leverage(X_train, X_train).max()
+
+
+def trains_on_the_new_rows_too(X_train: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    """Your inverse comes from the old and new rows together, so a strange row makes itself look
+    familiar. Build it from the training rows alone."""
+    both = np.vstack([X_train, X_new])
+    return returns_the_leverage(both, X_new) / returns_the_leverage(both, X_train).max()
+
+
+def scores_the_training_rows(X_train: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    """These are the scores of the training rows. Keep their largest leverage, and score the rows of
+    `X_new`."""
+    return strangeness(X_train, X_train)
+
+
+def sounds_the_alarm(X_train: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    """These say only whether each ratio is above 1. Return the ratios themselves."""
+    return strangeness(X_train, X_new) > 1
+
+
+def ratios(case: Case, middle: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+    """The result, with `middle(X.T @ X)` in the place of the inverse."""
+    design, new = map(with_ones, case)
+    matrix = middle(design.T @ design)
+    return np.diag(new @ matrix @ new.T) / np.diag(design @ matrix @ design.T).max()
+
+
+def never_inverts(*case: Any) -> Any:
+    """You used `X.T @ X` itself, where the formula has its inverse. That is `np.linalg.inv`."""
+    return ratios(case, lambda product: product)
+
+
+def inverts_each_entry(*case: Any) -> Any:
+    """`** -1` and `1 /` turn over each entry by itself. The inverse of a matrix is
+    `np.linalg.inv`."""
+    return ratios(case, np.reciprocal)
+
+
+def ignores_the_combinations(X_train: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    """You added up the one-predictor formula over the columns. That misses a row which is ordinary
+    in each column and odd in their combination, so use the formula with the inverse."""
+    u = (np.vstack([X_train, X_new]) - X_train.mean(axis=0)) / X_train.std(axis=0)
+    old, new = np.split(1 + np.sum(u**2, axis=1), [len(X_train)])
+    return new / old.max()
+
+
+def arrivals() -> list[Case]:
+    X_train, X_new = tables(10, 2)
+    return [
+        (np.array([[1.0], [2], [4]]), np.array([[2.0], [3], [6]])),
+        (X_train - 5, X_new / 4 - 1),  # none of these is strange
+        (X_train, X_new),
+        tables(40, 3),
+    ]
+
+
 STRANGENESS = Exercise(
     "15/strangeness",
     strangeness,
-    cases=lambda: [
-        (np.array([[1.0], [2], [3]]), np.array([[2.0], [3], [6]])),
-        tables(10, 2),
-        tables(40, 4),
-    ],
+    cases=arrivals,
     mistakes=[
         leaves_out_the_ones,
         returns_the_leverage,
         divides_by_the_largest_new,
         keeps_every_pair,
+        divides_by_the_average,
+        divides_by_the_largest_of_all,
+        inverts_the_new_rows,
+        trains_on_the_new_rows_too,
+        scores_the_training_rows,
+        sounds_the_alarm,
+        never_inverts,
+        inverts_each_entry,
+        ignores_the_combinations,
     ],
     hints=[
         "Add a column of ones to both tables. The inverse comes from the training table alone.",
