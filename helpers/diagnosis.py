@@ -45,7 +45,7 @@ def diagnose(trial: Trial) -> tuple[list[str], str | None]:
         for mistake in trial.exercise.mistakes:
             if trial.behaves_like(mistake):
                 return [prose(mistake)], mistake.__name__
-    found = [_wrong_values(trial) or outside, _unused_arguments(trial)]
+    found = [outside, _unused_arguments(trial), _wrong_values(trial)]
     return [advice for advice in found if advice], None
 
 

@@ -37,7 +37,10 @@ _ADVICE = {
     "`.shape` of each one in that line.",
     r"features, but \w+ is expecting": "The model is asked about other columns than it was fitted "
     "on. Prepare new rows in exactly the same way as the training rows.",
-    r"^NotFittedError|no attribute '\w+_'": "Call `.fit(...)` on it first.",
+    r"^NotFittedError|no attribute '\w+_'": "Call `.fit(...)` on it first. In a class of your own, "
+    "check that `fit` stores that name on `self`.",
+    r"SVD did not converge": "A `nan` or `inf` has reached the fit. Look for a division by zero, "
+    "or the root or log of a negative number.",
     r"contains NaN|contains infinity": "A missing or infinite value has reached the model.",
     r"Singular matrix": "Some of its columns repeat what the others say, so it has no inverse.",
     r"^IndexError": "A position lies outside the array. Positions start at 0; print its `.shape`.",

@@ -29,7 +29,7 @@ class Exercise:
     cases
         Returns the argument tuples to try, smallest first: the first to fail is shown.
     mistakes
-        Wrong answers that learners give. Each docstring is the feedback for that mistake.
+        Wrong answers that learners give, commonest first. Each docstring is its feedback.
     hints
         From a nudge to nearly the answer.
     starter

@@ -47,6 +47,8 @@ def slip(cases: Sequence[Case], got: list[Any], right: list[Any], tolerance: flo
     def agree(ours: Sequence[Any], theirs: Sequence[Any]) -> bool:
         return all(fault(a, b, tolerance) is None for a, b in zip(ours, theirs, strict=True))
 
+    if agree(got, right):  # the fault lies elsewhere, as in a changed argument
+        return None
     if not isinstance(right[0], tuple):
         found = _relation(cases, got, right, agree)
         return found and f"On every input, your result {found}"

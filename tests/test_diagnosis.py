@@ -76,6 +76,15 @@ def test_a_rule_that_fits_only_some_cases_is_not_offered(answer):
     assert advice(judge.judge(GAPS, answer)) == ""
 
 
+def test_right_values_get_no_advice_beside_a_changed_argument():
+    def spoils(a, b):
+        result = both(a, b)
+        a *= 0
+        return result
+
+    assert advice(judge.judge(BOTH, spoils)) == ""
+
+
 def test_one_number_shows_no_rule():
     one = replace(GAPS, solution=lambda a, b: a[0] + b[0], cases=lambda: some_arrays()[:1])
     assert advice(judge.judge(one, lambda a, b: a[0] * b[0])) == ""

@@ -1,5 +1,6 @@
 """Random inputs for each exercise, which show whether two functions really mean the same."""
 
+import gc
 import signal
 from importlib import import_module
 from pathlib import Path
@@ -37,6 +38,7 @@ def limited(function, case, seconds):
     def stop(*_):
         raise TimeoutError
 
+    gc.disable()  # with PyTorch loaded, one collection can use up the time
     previous = signal.signal(signal.SIGVTALRM, stop)
     signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
     try:
@@ -44,6 +46,7 @@ def limited(function, case, seconds):
     finally:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         signal.signal(signal.SIGVTALRM, previous)
+        gc.enable()
 
 
 def random_inputs(exercise):

@@ -300,7 +300,7 @@ class _Storyboard:
 def _exercise_advice(exercise: key.Exercise) -> Iterator[str]:
     for number, hint in enumerate(exercise.hints, start=1):
         yield f"**Hint {number}.** {hint}"
-    for mistake in exercise.mistakes:
+    for mistake in exercise.mistakes[:5]:  # the commonest come first
         yield f"**Feedback on a common mistake.** {key.prose(mistake)}"
 
 
