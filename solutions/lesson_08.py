@@ -1,5 +1,7 @@
 """Regularisation."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
@@ -32,6 +34,14 @@ def ridge(X: np.ndarray, y: np.ndarray, strength: float) -> tuple[np.ndarray, fl
     return w, y.mean() - X.mean(axis=0) @ w
 
 
+def ridge_slopes(Z: np.ndarray, y: np.ndarray, penalty: np.ndarray | float) -> np.ndarray:
+    return np.linalg.solve(Z.T @ Z / len(y) + penalty, Z.T @ y / len(y))
+
+
+def through_the_means(X: np.ndarray, y: np.ndarray, w: np.ndarray) -> tuple[np.ndarray, float]:
+    return w, y.mean() - X.mean(axis=0) @ w
+
+
 def penalises_the_sum(X: np.ndarray, y: np.ndarray, strength: float) -> tuple[np.ndarray, float]:
     """Your penalty is `n` times too weak: you added it to the *sum* of the squared errors. Our
     objective has their mean, so divide both matrix products by `n`."""
@@ -50,9 +60,7 @@ def penalises_the_intercept(
 
 def never_centres(X: np.ndarray, y: np.ndarray, strength: float) -> tuple[np.ndarray, float]:
     """The formula holds for columns with a mean of zero. Subtract `X.mean(axis=0)` first."""
-    n, p = X.shape
-    w = np.linalg.solve(X.T @ X / n + strength * np.eye(p), X.T @ y / n)
-    return w, y.mean() - X.mean(axis=0) @ w
+    return through_the_means(X, y, ridge_slopes(X, y, strength * np.eye(X.shape[1])))
 
 
 def keeps_the_centred_intercept(
@@ -69,11 +77,78 @@ def copies_the_formula(X: np.ndarray, y: np.ndarray, strength: float) -> tuple[n
     return never_centres(X, y, strength)[0], y.mean()
 
 
+def centres_the_response(X: np.ndarray, y: np.ndarray, strength: float) -> tuple[np.ndarray, float]:
+    """You centred `y`, but it is the columns that need a mean of zero. Subtract `X.mean(axis=0)`
+    too."""
+    return through_the_means(X, y, never_centres(X, y - y.mean(), strength)[0])
+
+
+def subtracts_one_mean(X: np.ndarray, y: np.ndarray, strength: float) -> tuple[np.ndarray, float]:
+    """`X.mean()` is one number for the whole table. Each column needs its own mean taken off, so
+    say `axis=0`."""
+    return through_the_means(X, y, never_centres(X - X.mean(), y, strength)[0])
+
+
+def penalises_every_entry(
+    X: np.ndarray, y: np.ndarray, strength: float
+) -> tuple[np.ndarray, float]:
+    """You added the strength to every entry of the matrix. It belongs on the diagonal alone, which
+    is what `np.eye` is for."""
+    return through_the_means(X, y, ridge_slopes(X - X.mean(axis=0), y, strength))
+
+
+def uses_alpha(X: np.ndarray, y: np.ndarray, strength: float) -> tuple[np.ndarray, float]:
+    """Your penalty is `n` times too strong. Either divide both matrix products by `n` or multiply
+    the strength by it, but not both."""
+    return ridge(X, y, strength * len(y))
+
+
+def divides_only_the_left(
+    X: np.ndarray, y: np.ndarray, strength: float
+) -> tuple[np.ndarray, float]:
+    """Your slopes are `n` times too large. The right side of the equation is divided by `n` too."""
+    return through_the_means(X, y, len(y) * ridge(X, y, strength)[0])
+
+
+def divides_only_the_right(
+    X: np.ndarray, y: np.ndarray, strength: float
+) -> tuple[np.ndarray, float]:
+    """You divided the right side of the equation by `n`, but not `Z.T @ Z`. Both products are means
+    over the rows."""
+    return through_the_means(X, y, penalises_the_sum(X, y, strength)[0] / len(y))
+
+
+def adds_the_means(X: np.ndarray, y: np.ndarray, strength: float) -> tuple[np.ndarray, float]:
+    """The slopes are right, but a sign in the intercept is not. Solve
+    `y.mean() = b + X.mean(axis=0) @ w` for `b`."""
+    return through_the_means(-X, y, ridge(X, y, strength)[0])
+
+
+def penalises_per_sd(X: np.ndarray, y: np.ndarray, strength: float) -> tuple[np.ndarray, float]:
+    """You standardised and converted back, so the penalty fell on the slopes per SD. That is a good
+    model, but here the columns keep their own units: only centre them."""
+    w, b = ridge(X / X.std(axis=0), y, strength)
+    return w / X.std(axis=0), b
+
+
+def gives_slopes_per_sd(X: np.ndarray, y: np.ndarray, strength: float) -> tuple[np.ndarray, float]:
+    """Those are slopes per SD. Here the columns keep their own units, so subtract their means and
+    do not divide."""
+    return through_the_means(X, y, ridge(X / X.std(axis=0), y, strength)[0])
+
+
+def stays_standardised(X: np.ndarray, y: np.ndarray, strength: float) -> tuple[np.ndarray, float]:
+    """Those are the slopes and the intercept for standardised columns. Only centre the columns,
+    then find the intercept for `X` as it was given."""
+    return gives_slopes_per_sd(X, y, strength)[0], y.mean()
+
+
 RIDGE = Exercise(
     "08/ridge",
     ridge,
     cases=lambda: [
         (np.array([[1.0], [3]]), np.array([12.0, 16]), 1.0),
+        (np.array([[-4.0], [0], [1]]), np.array([-3.0, -9, -8]), 2.5),
         (*rows(20, 3), 0.5),
         (*rows(5, 8), 0.1),
     ],
@@ -83,6 +158,16 @@ RIDGE = Exercise(
         never_centres,
         keeps_the_centred_intercept,
         copies_the_formula,
+        centres_the_response,
+        subtracts_one_mean,
+        penalises_every_entry,
+        uses_alpha,
+        divides_only_the_left,
+        divides_only_the_right,
+        adds_the_means,
+        penalises_per_sd,
+        gives_slopes_per_sd,
+        stays_standardised,
     ],
     hints=[
         "Subtract each column's mean. The result can play the part of Z in the formula.",
@@ -103,6 +188,13 @@ def ridge_predict(X: np.ndarray, y: np.ndarray, alpha: float, X_new: np.ndarray)
     from sklearn.preprocessing import StandardScaler
 
     return make_pipeline(StandardScaler(), Ridge(alpha=alpha)).fit(X, y).predict(X_new)
+
+
+def in_units_of(
+    spread: np.ndarray, X: np.ndarray, y: np.ndarray, alpha: float, X_new: np.ndarray
+) -> np.ndarray:
+    w, b = ridge(X / spread, y, alpha / len(y))
+    return b + X_new / spread @ w
 
 
 def keeps_the_units(X: np.ndarray, y: np.ndarray, alpha: float, X_new: np.ndarray) -> np.ndarray:
@@ -138,6 +230,64 @@ def forgets_alpha(X: np.ndarray, y: np.ndarray, alpha: float, X_new: np.ndarray)
     return ridge_predict(X, y, 1.0, X_new)
 
 
+def divides_by_n(X: np.ndarray, y: np.ndarray, alpha: float, X_new: np.ndarray) -> np.ndarray:
+    """The scaling is right, but the penalty is `n` times too weak. `Ridge` wants `alpha` as it
+    is."""
+    return ridge_predict(X, y, alpha / len(y), X_new)
+
+
+def scales_to_the_range(
+    X: np.ndarray, y: np.ndarray, alpha: float, X_new: np.ndarray
+) -> np.ndarray:
+    """That is min-max scaling. It removes the units too, but a penalty can tell it from
+    standardising. Use `StandardScaler`."""
+    return in_units_of(np.ptp(X, axis=0), X, y, alpha, X_new)
+
+
+def uses_the_sample_sd(X: np.ndarray, y: np.ndarray, alpha: float, X_new: np.ndarray) -> np.ndarray:
+    """Your SD divides by `n - 1`, as pandas does. `StandardScaler` divides by `n`, which is
+    `ddof=0`."""
+    return in_units_of(X.std(axis=0, ddof=1), X, y, alpha, X_new)
+
+
+def divides_by_the_variance(
+    X: np.ndarray, y: np.ndarray, alpha: float, X_new: np.ndarray
+) -> np.ndarray:
+    """You divided each column by its variance, which still leaves it with units. Divide by the
+    SD."""
+    return in_units_of(X.var(axis=0), X, y, alpha, X_new)
+
+
+def uses_one_sd(X: np.ndarray, y: np.ndarray, alpha: float, X_new: np.ndarray) -> np.ndarray:
+    """`X.std()` is one number for the whole table, so the columns are as unequal as before. Each
+    needs its own SD: say `axis=0`."""
+    return in_units_of(X.std(), X, y, alpha, X_new)
+
+
+def scales_all_the_rows_together(
+    X: np.ndarray, y: np.ndarray, alpha: float, X_new: np.ndarray
+) -> np.ndarray:
+    """Your SDs come from `X` and `X_new` together, so the new rows change the model. Learn the
+    scale from `X` alone."""
+    return in_units_of(np.vstack([X, X_new]).std(axis=0), X, y, alpha, X_new)
+
+
+def scales_only_the_new_rows(
+    X: np.ndarray, y: np.ndarray, alpha: float, X_new: np.ndarray
+) -> np.ndarray:
+    """You fitted to raw rows and predicted from standardised ones. `Ridge` must be trained on the
+    scaled `X`."""
+    return keeps_the_units(X, y, alpha, (X_new - X.mean(axis=0)) / X.std(axis=0))
+
+
+def standardises_the_response(
+    X: np.ndarray, y: np.ndarray, alpha: float, X_new: np.ndarray
+) -> np.ndarray:
+    """Those are predictions of the standardised response. Only the columns need scaling, so leave
+    `y` as it is."""
+    return ridge_predict(X, (y - y.mean()) / y.std(), alpha, X_new)
+
+
 UNITS = Exercise(
     "08/units",
     ridge_predict,
@@ -153,6 +303,14 @@ UNITS = Exercise(
         refits_the_scaler,
         multiplies_by_n,
         forgets_alpha,
+        divides_by_n,
+        scales_to_the_range,
+        uses_the_sample_sd,
+        divides_by_the_variance,
+        uses_one_sd,
+        scales_all_the_rows_together,
+        scales_only_the_new_rows,
+        standardises_the_response,
     ],
     hints=[
         "Both `X` and `X_new` need standardising, with the means and SDs of `X`.",
@@ -194,10 +352,27 @@ def shortlist(table: pd.DataFrame, y: np.ndarray, alphas: list[float], most: int
     raise ValueError("Every alpha keeps too many columns. Add a larger one.")
 
 
-def lasso_slopes(X: np.ndarray, y: np.ndarray, alphas: list[float]) -> list[np.ndarray]:
+def standardised(table: pd.DataFrame) -> pd.DataFrame:
+    return (table - table.mean()) / table.std(ddof=0)
+
+
+def first_fit(
+    table: pd.DataFrame, y: np.ndarray, alphas: list[float], will_do: Callable
+) -> pd.Series:
+    """The slopes, by name, at the first alpha whose slopes will do, or else at the last."""
     from sklearn.linear_model import Lasso
 
-    return [Lasso(alpha=alpha).fit(X, y).coef_ for alpha in alphas]
+    for alpha in alphas:
+        w = Lasso(alpha=alpha).fit(table.to_numpy(), y).coef_
+        if will_do(w):
+            break
+    return pd.Series(w, table.columns, name=alpha)
+
+
+def first_list(table: pd.DataFrame, y: np.ndarray, alphas: list[float], most: int) -> pd.Series:
+    """The slopes other than zero, at the first alpha that leaves few enough."""
+    w = first_fit(table, y, alphas, lambda w: np.count_nonzero(w) <= most)
+    return w[w != 0]
 
 
 def skips_the_scaling(
@@ -205,8 +380,7 @@ def skips_the_scaling(
 ) -> list[str]:
     """You fitted the raw columns, so the lasso favoured those that hold large numbers. Standardise
     them first."""
-    lists = [table.columns[w != 0] for w in lasso_slopes(table.to_numpy(), y, sorted(alphas))]
-    return next((list(kept) for kept in lists if len(kept) <= most), [])
+    return list(first_list(table, y, sorted(alphas), most).index)
 
 
 def keeps_only_positives(
@@ -214,9 +388,8 @@ def keeps_only_positives(
 ) -> list[str]:
     """You left out the columns with negative coefficients. The lasso has kept those too: test for
     `!= 0`."""
-    Z = ((table - table.mean()) / table.std(ddof=0)).to_numpy()
-    lists = [table.columns[w > 0] for w in lasso_slopes(Z, y, sorted(alphas))]
-    return next(list(kept) for kept in lists if len(kept) <= most)
+    w = first_fit(standardised(table), y, sorted(alphas), lambda w: np.sum(w > 0) <= most)
+    return list(w.index[w > 0])
 
 
 def takes_them_as_they_come(
@@ -224,29 +397,128 @@ def takes_them_as_they_come(
 ) -> list[str]:
     """You stopped at the first alpha that works, which need not be the smallest. Sort them,
     smallest first."""
-    Z = ((table - table.mean()) / table.std(ddof=0)).to_numpy()
-    lists = [table.columns[w != 0] for w in lasso_slopes(Z, y, alphas)]
-    return next(list(kept) for kept in lists if len(kept) <= most)
+    return list(first_list(standardised(table), y, alphas, most).index)
+
+
+def wants_fewer(table: pd.DataFrame, y: np.ndarray, alphas: list[float], most: int) -> list[str]:
+    """A list of exactly `most` names is short enough. Use `<=`."""
+    return shortlist(table, y, alphas, most - 1)
+
+
+def wants_exactly_that_many(
+    table: pd.DataFrame, y: np.ndarray, alphas: list[float], most: int
+) -> list[str] | None:
+    """You wait for a list of exactly `most` names, but the count can jump past it from one alpha to
+    the next. A shorter list will do."""
+    kept = shortlist(table, y, alphas, most)
+    return kept if len(kept) == most else None
+
+
+def keeps_no_columns(
+    table: pd.DataFrame, y: np.ndarray, alphas: list[float], most: int
+) -> list[str]:
+    """Your list is always empty, as it is at the *largest* alpha. Do you start from that end, or
+    carry on after finding a list that is short enough? Go up from the smallest, and return at
+    once."""
+    return []
+
+
+def takes_the_smallest_alpha(
+    table: pd.DataFrame, y: np.ndarray, alphas: list[float], most: int
+) -> list[str]:
+    """That is the list at the smallest alpha, however long it is. Count the coefficients that are
+    not zero, and move on while there are more than `most`."""
+    return shortlist(table, y, alphas, table.shape[1])
+
+
+def orders_by_size(table: pd.DataFrame, y: np.ndarray, alphas: list[float], most: int) -> list[str]:
+    """Those are the right columns, in order of the size of their coefficients. Leave them in the
+    order of the table."""
+    w = first_list(standardised(table), y, sorted(alphas), most)
+    return list(w.abs().sort_values(ascending=False).index)
+
+
+def sorts_the_names(
+    table: pd.DataFrame, y: np.ndarray, alphas: list[float], most: int
+) -> list[str]:
+    """Those are the right columns, in alphabetical order. Leave them in the order of the table."""
+    return sorted(shortlist(table, y, alphas, most))
+
+
+def lists_the_dropped(
+    table: pd.DataFrame, y: np.ndarray, alphas: list[float], most: int
+) -> list[str]:
+    """Those are the columns that the lasso dropped. Return the ones whose coefficients are not
+    zero."""
+    return list(table.columns.drop(shortlist(table, y, alphas, most)))
+
+
+def returns_the_alpha(table: pd.DataFrame, y: np.ndarray, alphas: list[float], most: int) -> float:
+    """That is the right alpha. Return the names of the columns that it keeps."""
+    return first_list(standardised(table), y, sorted(alphas), most).name
+
+
+def halves_the_alphas(
+    table: pd.DataFrame, y: np.ndarray, alphas: list[float], most: int
+) -> list[str]:
+    """Your penalties are half as strong as those given. They are already alphas, not λs, so they go
+    to `Lasso` as they are."""
+    return shortlist(table, y, [alpha / 2 for alpha in alphas], most)
+
+
+def uses_min_max_scaling(
+    table: pd.DataFrame, y: np.ndarray, alphas: list[float], most: int
+) -> list[str]:
+    """That is the list after min-max scaling, which leaves the columns smaller and so makes each
+    penalty bite harder. Standardise them."""
+    return skips_the_scaling(table / (table.max() - table.min()), y, alphas, most)
+
+
+def scales_the_response_too(
+    table: pd.DataFrame, y: np.ndarray, alphas: list[float], most: int
+) -> list[str]:
+    """You standardised `y` as well. The lasso's alpha is in the units of `y`, so leave `y` as it
+    is."""
+    return shortlist(table, y / y.std(), alphas, most)
 
 
 def shortlist_cases() -> list[Case]:
+    """Every list of alphas has one that keeps nothing, so that a wrong search ends too."""
     small = pd.DataFrame(
         {"tons": [1.0, 1, 1.2, 1.2], "age": [2.0, 8, 2, 8], "miles": [100.0, 900, 900, 100]}
     )
-    X, y = rows(40, 5)
-    table = pd.DataFrame(X, columns=list("edcba"))
-    return [
-        (small, np.array([9.5, 4.5, 16.5, 13.5]), [3.0, 0.1, 1.0], 2),
-        (table, y, [0.01, 2.0, 0.5], 3),
-        (table, y, [0.5, 2.0], 1),
-    ]
+    price = np.array([9.5, 4.5, 16.5, 13.5])
+    cases: list[Case] = [(small, price, [3.0, 0.1, 1.0, 1000.0], 2), (small, price, [1000, 3], 2)]
+    rng = np.random.default_rng(529)  # with this seed, no column is on the point of being dropped
+    for most in [1, 2, 3, 4] * 2:
+        columns = rng.normal(size=(30, 5)) + 0.6 * rng.normal(size=(30, 1))
+        y = 10 + columns @ rng.permutation([8, -5, 3, -2, 1]) + rng.normal(size=30)
+        table = pd.DataFrame((columns + 2) * [1, 20, 0.1, 5, 0.5], columns=list("dbeac"))
+        alphas = [*np.round(rng.uniform(2, 5) / most * np.array([0.25, 1, 2]), 2), 1000]
+        cases.append((table, y, rng.permutation(alphas).tolist(), most))
+    return cases
 
 
 SHORTLIST = Exercise(
     "08/shortlist",
     shortlist,
     cases=shortlist_cases,
-    mistakes=[skips_the_scaling, keeps_only_positives, takes_them_as_they_come],
+    mistakes=[
+        skips_the_scaling,
+        keeps_only_positives,
+        takes_them_as_they_come,
+        wants_fewer,
+        wants_exactly_that_many,
+        keeps_no_columns,
+        takes_the_smallest_alpha,
+        orders_by_size,
+        sorts_the_names,
+        lists_the_dropped,
+        returns_the_alpha,
+        halves_the_alphas,
+        uses_min_max_scaling,
+        scales_the_response_too,
+    ],
     hints=[
         "Standardise once. Then loop over `sorted(alphas)`, fitting a `Lasso` each time.",
         "`table.columns[model.coef_ != 0]` holds the names that were kept. Return them as a list "
@@ -309,6 +581,11 @@ def torch_ridge(Z: np.ndarray, y: np.ndarray, alpha: float) -> np.ndarray:
     return model(inputs).detach().numpy().ravel()
 
 
+def settled(Z: np.ndarray, y: np.ndarray, slope_decay: float, bias_decay: float = 0) -> np.ndarray:
+    """The predictions at which descent comes to rest, with these two weight decays."""
+    return Z @ ridge(Z, y, slope_decay / 2)[0] + y.mean() / (1 + bias_decay / 2)
+
+
 def copies_the_number(Z: np.ndarray, y: np.ndarray, alpha: float) -> np.ndarray:
     """Both faults are still there. `alpha` is not a weight decay, and `model.parameters()`
     includes the bias."""
@@ -328,25 +605,76 @@ def copies_the_number(Z: np.ndarray, y: np.ndarray, alpha: float) -> np.ndarray:
 def decays_the_bias(Z: np.ndarray, y: np.ndarray, alpha: float) -> np.ndarray:
     """The strength is right, but the predictions are all pulled towards zero, because the bias
     decays too. Give it a group of its own."""
-    return copies_the_number(Z, y, 2 * alpha / len(y))
+    return settled(Z, y, 2 * alpha / len(y), 2 * alpha / len(y))
 
 
 def spares_the_bias_only(Z: np.ndarray, y: np.ndarray, alpha: float) -> np.ndarray:
-    """The bias is spared, but the slopes shrink too much. Turn `alpha` into λ, then λ into a
-    weight decay."""
-    return torch_ridge(Z, y, alpha * len(y) / 2)
+    """The bias is spared, but the slopes shrink too much. Turn `alpha` into λ, then λ into a weight
+    decay."""
+    return settled(Z, y, alpha)
 
 
 def forgets_the_two(Z: np.ndarray, y: np.ndarray, alpha: float) -> np.ndarray:
-    """`alpha / n` is λ, which is what Keras wants. PyTorch adds its number to the gradient, and
-    the gradient of a square brings a factor of 2."""
-    return torch_ridge(Z, y, alpha / 2)
+    """`alpha / n` is λ, which is what Keras wants. PyTorch adds its number to the gradient, and the
+    gradient of a square brings a factor of 2."""
+    return settled(Z, y, alpha / len(y))
 
 
 def forgets_the_rows(Z: np.ndarray, y: np.ndarray, alpha: float) -> np.ndarray:
-    """You have the factor of 2. But `Ridge` sums the squared errors and `mse_loss` averages them,
-    so divide by the number of rows as well."""
-    return torch_ridge(Z, y, alpha * len(y))
+    """Your penalty is `n` times too strong. `Ridge` sums the squared errors and `mse_loss` averages
+    them, so divide by the number of rows."""
+    return settled(Z, y, 2 * alpha)
+
+
+def only_doubles(Z: np.ndarray, y: np.ndarray, alpha: float) -> np.ndarray:
+    """You have the factor of 2, but `alpha` is `n` times λ, so divide by the number of rows as
+    well. The bias still decays too."""
+    return settled(Z, y, 2 * alpha, 2 * alpha)
+
+
+def only_divides(Z: np.ndarray, y: np.ndarray, alpha: float) -> np.ndarray:
+    """`alpha / n` is λ, and the weight decay is twice that. The bias still decays too."""
+    return settled(Z, y, alpha / len(y), alpha / len(y))
+
+
+def halves_the_strength(Z: np.ndarray, y: np.ndarray, alpha: float) -> np.ndarray:
+    """The slopes shrink too little: your decay is half of λ, and it should be twice λ."""
+    return settled(Z, y, alpha / len(y) / 2)
+
+
+def divides_by_the_columns(Z: np.ndarray, y: np.ndarray, alpha: float) -> np.ndarray:
+    """You divided by the number of columns. The `n` that turns `alpha` into λ is the number of
+    rows."""
+    return settled(Z, y, 2 * alpha / Z.shape[1])
+
+
+def leaves_the_old_decay(Z: np.ndarray, y: np.ndarray, alpha: float) -> np.ndarray:
+    """The slopes are right, but the bias still decays by `alpha`. A group with no `weight_decay` of
+    its own takes the optimizer's, so remove that one."""
+    return settled(Z, y, 2 * alpha / len(y), alpha)
+
+
+def decays_the_wrong_group(Z: np.ndarray, y: np.ndarray, alpha: float) -> np.ndarray:
+    """The decay falls on the bias and spares the slopes. It should be the other way round."""
+    return settled(Z, y, 0, 2 * alpha / len(y))
+
+
+def has_no_penalty(Z: np.ndarray, y: np.ndarray, alpha: float) -> np.ndarray:
+    """That is plain least squares: no penalty reaches the slopes. Check that their group has a
+    `"weight_decay"`, spelt just so, and that the optimizer is given that group."""
+    return settled(Z, y, 0)
+
+
+def loses_the_intercept(Z: np.ndarray, y: np.ndarray, alpha: float) -> np.ndarray:
+    """The slopes are right, but the predictions average 0. If you removed the bias or centred `y`,
+    the mean of `y` has to come back."""
+    return settled(Z, y - y.mean(), 2 * alpha / len(y))
+
+
+def predicts_in_sds(Z: np.ndarray, y: np.ndarray, alpha: float) -> np.ndarray:
+    """The fit is right, but those are predictions of the standardised response. Turn them back into
+    the units of `y`."""
+    return loses_the_intercept(Z, y, alpha) / y.std()
 
 
 WEIGHT_DECAY = Exercise(
@@ -363,6 +691,15 @@ WEIGHT_DECAY = Exercise(
         spares_the_bias_only,
         forgets_the_two,
         forgets_the_rows,
+        only_doubles,
+        only_divides,
+        halves_the_strength,
+        divides_by_the_columns,
+        leaves_the_old_decay,
+        decays_the_wrong_group,
+        has_no_penalty,
+        loses_the_intercept,
+        predicts_in_sds,
     ],
     hints=[
         "Use the table twice: from `alpha` to λ, and from λ to `weight_decay`. Then ask which "
@@ -389,6 +726,18 @@ def elastic_net(Z: np.ndarray, t: np.ndarray, l1: float, l2: float) -> np.ndarra
     return w
 
 
+def soft_threshold(w: np.ndarray, amount: float) -> np.ndarray:
+    return np.sign(w) * np.maximum(np.abs(w) - amount, 0)
+
+
+def descend(Z: np.ndarray, t: np.ndarray, l2: float, finish: Callable) -> np.ndarray:
+    """Descent on the smooth terms. `finish(before, after)` completes each step."""
+    w = np.zeros(Z.shape[1])
+    for _ in range(500):
+        w = finish(w, w - 0.1 * (2 * Z.T @ (Z @ w - t) / len(t) + 2 * l2 * w))
+    return w
+
+
 def thresholds_by_the_strength(Z: np.ndarray, t: np.ndarray, l1: float, l2: float) -> np.ndarray:
     """You moved each coefficient by the whole of `l1`. The threshold is part of a step, so it is
     `rate * l1`."""
@@ -402,18 +751,89 @@ def halves_the_ridge_part(Z: np.ndarray, t: np.ndarray, l1: float, l2: float) ->
 
 
 def doubles_the_lasso_part(Z: np.ndarray, t: np.ndarray, l1: float, l2: float) -> np.ndarray:
-    """Your penalty on the sizes is twice as strong as it should be. If you left the 2s out of the
-    gradient, you halved the rest of the objective, so `l1` must be halved too."""
+    """Your penalty on the sizes is twice as strong as it should be. Is `l1` doubled? Or is the rest
+    of the objective halved, as it is in `ElasticNet` and in a gradient without its 2s?"""
     return elastic_net(Z, t, 2 * l1, l2)
 
 
 def steps_over_the_corner(Z: np.ndarray, t: np.ndarray, l1: float, l2: float) -> np.ndarray:
     """Coefficients that should be zero are hopping from side to side. Leave `l1` out of the
     gradient, and apply the soft threshold after each step."""
-    w = np.zeros(Z.shape[1])
-    for _ in range(500):
-        w = w - 0.1 * (2 * Z.T @ (Z @ w - t) / len(t) + 2 * l2 * w + l1 * np.sign(w))
-    return w
+    return descend(Z, t, l2, lambda before, w: w - 0.1 * l1 * np.sign(before))
+
+
+def halves_the_lasso_part(Z: np.ndarray, t: np.ndarray, l1: float, l2: float) -> np.ndarray:
+    """Your penalty on the sizes is half as strong as it should be. Halving is for scikit-learn's
+    `alpha`; in our own descent the threshold is `rate * l1`."""
+    return elastic_net(Z, t, l1 / 2, l2)
+
+
+def halves_the_mse(Z: np.ndarray, t: np.ndarray, l1: float, l2: float) -> np.ndarray:
+    """Both penalties are twice too strong beside the MSE. The MSE is a mean of squares, so its
+    gradient has a factor of 2 as well."""
+    return elastic_net(Z, t, 2 * l1, 2 * l2)
+
+
+def averages_the_ridge_part(Z: np.ndarray, t: np.ndarray, l1: float, l2: float) -> np.ndarray:
+    """Your penalty on the squares is `n` times too weak. Only the MSE's gradient is divided by the
+    number of rows."""
+    return elastic_net(Z, t, l1, l2 / len(t))
+
+
+def sums_the_errors(Z: np.ndarray, t: np.ndarray, l1: float, l2: float) -> np.ndarray:
+    """That descends the *sum* of the squared errors, whose steps grow with the table until they
+    blow up. Divide its gradient by the number of rows."""
+    return elastic_net(Z * len(t) ** 0.5, t * len(t) ** 0.5, l1, l2)
+
+
+def thresholds_once(Z: np.ndarray, t: np.ndarray, l1: float, l2: float) -> np.ndarray:
+    """You applied the soft threshold once, at the end. It is the penalty's share of *each* step, so
+    it belongs inside the loop."""
+    return soft_threshold(ridge(Z, t, l2)[0], 0.1 * l1)
+
+
+def thresholds_before_the_step(Z: np.ndarray, t: np.ndarray, l1: float, l2: float) -> np.ndarray:
+    """Your last move is a gradient step, which knocks the zeros off zero again. In each round, step
+    first and apply the threshold second."""
+    w = elastic_net(Z, t, l1, l2)
+    return w - 0.2 * (Z.T @ (Z @ w - t) / len(t) + l2 * w)
+
+
+def does_not_stop_at_zero(Z: np.ndarray, t: np.ndarray, l1: float, l2: float) -> np.ndarray:
+    """Your threshold carries a small coefficient through zero and out on the other side.
+    `np.maximum(..., 0)` stops it there."""
+    return descend(Z, t, l2, lambda _, w: w - 0.1 * l1 * np.sign(w))
+
+
+def loses_the_signs(Z: np.ndarray, t: np.ndarray, l1: float, l2: float) -> np.ndarray:
+    """Your threshold shrinks each coefficient's size, and does not give it back its sign. Multiply
+    by `np.sign(w)`."""
+    return descend(Z, t, l2, lambda _, w: np.abs(soft_threshold(w, 0.1 * l1)))
+
+
+def zeroes_the_negatives(Z: np.ndarray, t: np.ndarray, l1: float, l2: float) -> np.ndarray:
+    """Your threshold sends every negative coefficient to zero. Shrink its size, `np.abs(w)`, then
+    restore its sign."""
+    return descend(Z, t, l2, lambda _, w: np.maximum(w - 0.1 * l1, 0))
+
+
+def only_cuts_the_small(Z: np.ndarray, t: np.ndarray, l1: float, l2: float) -> np.ndarray:
+    """You set the small coefficients to zero, and left the others alone. The *soft* threshold moves
+    every one towards zero."""
+    return descend(Z, t, l2, lambda _, w: w * (np.abs(w) > 0.1 * l1))
+
+
+def charges_for_sizes_twice(Z: np.ndarray, t: np.ndarray, l1: float, l2: float) -> np.ndarray:
+    """You have `l1` in the gradient as well as in the threshold, so it acts twice. The threshold
+    alone is enough."""
+    amount = 0.1 * l1
+    return descend(Z, t, l2, lambda before, w: soft_threshold(w - amount * np.sign(before), amount))
+
+
+def allows_for_momentum(Z: np.ndarray, t: np.ndarray, l1: float, l2: float) -> np.ndarray:
+    """You lengthened the threshold for the lesson's momentum, but these steps have none. Plain
+    descent needs `rate * l1`."""
+    return elastic_net(Z, t, l1 / (1 - 0.85), l2)
 
 
 def elastic_cases() -> list[Case]:
@@ -434,6 +854,18 @@ ELASTIC_NET = Exercise(
         halves_the_ridge_part,
         doubles_the_lasso_part,
         steps_over_the_corner,
+        halves_the_lasso_part,
+        halves_the_mse,
+        averages_the_ridge_part,
+        sums_the_errors,
+        thresholds_once,
+        thresholds_before_the_step,
+        does_not_stop_at_zero,
+        loses_the_signs,
+        zeroes_the_negatives,
+        only_cuts_the_small,
+        charges_for_sizes_twice,
+        allows_for_momentum,
     ],
     hints=[
         "Each round has two moves: a step down the gradient of the smooth terms, then the soft "

@@ -1,5 +1,8 @@
 """Splines."""
 
+from collections.abc import Callable, Iterable
+from typing import Any
+
 import numpy as np
 
 from helpers.key import Case, Exercise, Notes, Quiz
@@ -22,6 +25,10 @@ def piece_slopes(x: np.ndarray, y: np.ndarray, knots: list[float]) -> np.ndarray
     return np.cumsum(np.linalg.lstsq(design, y)[0][1:])
 
 
+def hinge_coefficients(x: np.ndarray, y: np.ndarray, knots: list[float]) -> np.ndarray:
+    return np.linalg.lstsq(truncated_powers(x, knots, 1), y)[0]
+
+
 def reports_the_changes(x: np.ndarray, y: np.ndarray, knots: list[float]) -> np.ndarray:
     """After the first, these are the *changes* of slope at the knots. Add them up as you go."""
     return np.diff(piece_slopes(x, y, knots), prepend=0)
@@ -34,15 +41,82 @@ def adds_one_change(x: np.ndarray, y: np.ndarray, knots: list[float]) -> np.ndar
     return first + np.array([0, *changes])
 
 
+def reports_the_coefficients(x: np.ndarray, y: np.ndarray, knots: list[float]) -> np.ndarray:
+    """Those are the coefficients: the intercept, the first slope, then its change at each knot.
+    Leave out the intercept, and add up the rest as you go."""
+    return hinge_coefficients(x, y, knots)
+
+
+def adds_in_the_intercept(x: np.ndarray, y: np.ndarray, knots: list[float]) -> np.ndarray:
+    """Every slope is out by the intercept. Leave it out *before* you take the running total."""
+    return np.cumsum(hinge_coefficients(x, y, knots))[1:]
+
+
+def starts_from_the_intercept(x: np.ndarray, y: np.ndarray, knots: list[float]) -> np.ndarray:
+    """Your running total starts with the intercept, which is a height and not a slope. Leave it
+    out."""
+    return np.cumsum(hinge_coefficients(x, y, knots))
+
+
+def skips_the_first_slope(x: np.ndarray, y: np.ndarray, knots: list[float]) -> np.ndarray:
+    """You added up the changes without the slope that they change. Start from the coefficient of
+    `x`: it is second in `lstsq`'s result, but first in `coef_`."""
+    return np.cumsum(hinge_coefficients(x, y, knots)[2:])
+
+
+def leaves_out_the_first_piece(x: np.ndarray, y: np.ndarray, knots: list[float]) -> np.ndarray:
+    """Those are the slopes after each knot. Put the first piece's slope in front of them."""
+    return piece_slopes(x, y, knots)[1:]
+
+
+def adds_neighbours(x: np.ndarray, y: np.ndarray, knots: list[float]) -> np.ndarray:
+    """You added each change to the coefficient before it. Add it to the *slope* before it, which
+    holds all the earlier changes."""
+    changes = reports_the_changes(x, y, knots)
+    return changes + np.append(0, changes[:-1])
+
+
+def fits_separate_lines(x: np.ndarray, y: np.ndarray, knots: list[float]) -> np.ndarray:
+    """You fitted a line to each piece by itself, so the pieces need not meet at the knots. Make one
+    fit, with a hinge for each knot."""
+    piece = np.digitize(x, knots)
+    return np.array([np.polyfit(x[piece == i], y[piece == i], 1)[0] for i in np.unique(piece)])
+
+
+def goes_through_the_origin(x: np.ndarray, y: np.ndarray, knots: list[float]) -> np.ndarray:
+    """Your fit has no intercept, so its first piece is forced through the origin. `lstsq` needs a
+    column of ones."""
+    return np.cumsum(np.linalg.lstsq(truncated_powers(x, knots, 1)[:, 1:], y)[0])
+
+
+def fits_only_hinges(x: np.ndarray, y: np.ndarray, knots: list[float]) -> np.ndarray:
+    """Your first piece is forced to be level, and has no slope in the result. Keep `x` itself as a
+    column beside the hinges."""
+    return np.cumsum(np.linalg.lstsq(np.delete(truncated_powers(x, knots, 1), 1, axis=1), y)[0][1:])
+
+
 PIECE_SLOPES = Exercise(
     "09/piece-slopes",
     piece_slopes,
     cases=lambda: [
         (np.arange(7.0), np.array([1.0, 2, 3, 6, 9, 8, 7]), [2.0, 4.0]),
+        (np.array([3, -4, 0, -2, 5, -3, 1]), np.array([2.0, 5, -3, 1, 4, 2, -2]), [-0.5]),
         (*wavy_points(30), [5.0]),
         (*wavy_points(60), [2.0, 4.5, 8.0]),
     ],
-    mistakes=[reports_the_changes, adds_one_change],
+    mistakes=[
+        reports_the_changes,
+        adds_one_change,
+        reports_the_coefficients,
+        adds_in_the_intercept,
+        starts_from_the_intercept,
+        skips_the_first_slope,
+        leaves_out_the_first_piece,
+        adds_neighbours,
+        fits_separate_lines,
+        goes_through_the_origin,
+        fits_only_hinges,
+    ],
     hints=[
         "Fit as the lesson did. Which columns are rising on the last piece?",
         "Leave out the intercept, and take a running total of the rest with `np.cumsum`.",
@@ -74,6 +148,13 @@ def truncated_powers(x: np.ndarray, knots: list[float], degree: int) -> np.ndarr
     return np.column_stack(powers + hinges)
 
 
+def powers_and_hinges(
+    x: np.ndarray, knots: list[float], degree: int, powers: Iterable[int]
+) -> np.ndarray:
+    hinges = truncated_powers(x, knots, degree)[:, degree + 1 :]
+    return np.column_stack([*(x**power for power in powers), hinges])
+
+
 def cuts_off_too_late(x: np.ndarray, knots: list[float], degree: int) -> np.ndarray:
     """Your squared hinge is not zero to the left of its knot. Take the maximum with 0 *before* the
     power."""
@@ -97,15 +178,92 @@ def always_cubes(x: np.ndarray, knots: list[float], degree: int) -> np.ndarray:
     return np.column_stack([truncated_powers(x, [], degree), truncated_powers(x, knots, 3)[:, 4:]])
 
 
+def stops_a_power_short(x: np.ndarray, knots: list[float], degree: int) -> np.ndarray:
+    """The highest plain power is missing. Counting from 0, there are `degree + 1` of them."""
+    return powers_and_hinges(x, knots, degree, range(degree))
+
+
+def has_no_ones(x: np.ndarray, knots: list[float], degree: int) -> np.ndarray:
+    """The column of ones is missing. It is `x ** 0`, so start the powers from 0."""
+    return powers_and_hinges(x, knots, degree, range(1, degree + 1))
+
+
+def runs_the_powers_downward(x: np.ndarray, knots: list[float], degree: int) -> np.ndarray:
+    """Your powers run from the highest down, as `np.vander` gives them unless you say
+    `increasing=True`. Start with the ones."""
+    return powers_and_hinges(x, knots, degree, range(degree, -1, -1))
+
+
+def has_only_a_line(x: np.ndarray, knots: list[float], degree: int) -> np.ndarray:
+    """The hinges are right, but the plain powers stop at `x`. They should go up to `degree` too."""
+    return powers_and_hinges(x, knots, degree, [0, 1])
+
+
+def always_has_a_cubic(x: np.ndarray, knots: list[float], degree: int) -> np.ndarray:
+    """The hinges are right, but the plain powers always go up to 3. They should go up to
+    `degree`."""
+    return powers_and_hinges(x, knots, degree, range(4))
+
+
+def puts_the_hinges_first(x: np.ndarray, knots: list[float], degree: int) -> np.ndarray:
+    """The columns are right, but the plain powers should come before the hinges."""
+    return np.roll(truncated_powers(x, knots, degree), len(knots), axis=1)
+
+
+def opens_to_the_left(x: np.ndarray, knots: list[float], degree: int) -> np.ndarray:
+    """Your hinges rise to the left of their knots. Subtract the knot from `x`, and not `x` from the
+    knot."""
+    return np.column_stack(
+        [truncated_powers(x, [], degree), *(np.maximum(k - x, 0) ** degree for k in knots)]
+    )
+
+
+def keeps_the_wrong_side(x: np.ndarray, knots: list[float], degree: int) -> np.ndarray:
+    """Your hinges are zero to the *right* of their knots. Keep what is above zero, with
+    `np.maximum`."""
+    return np.column_stack(
+        [truncated_powers(x, [], degree), *(np.minimum(x - k, 0) ** degree for k in knots)]
+    )
+
+
+def folds_at_the_knot(x: np.ndarray, knots: list[float], degree: int) -> np.ndarray:
+    """An absolute value rises on both sides of the knot. A hinge is zero on the left."""
+    return np.column_stack(
+        [truncated_powers(x, [], degree), *(np.abs(x - k) ** degree for k in knots)]
+    )
+
+
+def jumps_at_the_knot(x: np.ndarray, knots: list[float], degree: int) -> np.ndarray:
+    """Your hinges jump at their knots, because they switch on `x` itself. A hinge rises from zero,
+    so use `x - knot`."""
+    return np.column_stack([truncated_powers(x, [], degree), *((x > k) * x**degree for k in knots)])
+
+
 TRUNCATED_POWERS = Exercise(
     "09/truncated-powers",
     truncated_powers,
     cases=lambda: [
         (np.array([0.0, 1, 4]), [2.0], 2),
         (np.array([0.0, 2, 5]), [1.0, 3.0], 1),
+        (np.array([2, -3, -1]), [-1.5, 0.5], 4),
         (wavy_points(9)[0], [2.5, 5.0, 7.5], 3),
     ],
-    mistakes=[cuts_off_too_late, leaves_hinges_straight, never_cuts_off, always_cubes],
+    mistakes=[
+        cuts_off_too_late,
+        leaves_hinges_straight,
+        never_cuts_off,
+        always_cubes,
+        stops_a_power_short,
+        has_no_ones,
+        runs_the_powers_downward,
+        has_only_a_line,
+        always_has_a_cubic,
+        puts_the_hinges_first,
+        opens_to_the_left,
+        keeps_the_wrong_side,
+        folds_at_the_knot,
+        jumps_at_the_knot,
+    ],
     hints=[
         "Build two lists of columns, the powers and the hinges, and stack them together.",
         "One hinge is `np.maximum(x - knot, 0) ** degree`.",
@@ -131,6 +289,14 @@ def spline_predict(
     return model.fit(x.reshape(-1, 1), y).predict(x_new.reshape(-1, 1))
 
 
+def spline_curve(x: np.ndarray, y: np.ndarray, x_new: np.ndarray, **settings: Any) -> np.ndarray:
+    """Predictions from least squares on a `SplineTransformer` with these settings."""
+    from sklearn.preprocessing import SplineTransformer
+
+    splines = SplineTransformer(**settings).fit(x[:, None])
+    return splines.transform(x_new[:, None]) @ np.linalg.lstsq(splines.transform(x[:, None]), y)[0]
+
+
 def leaves_out_the_ends(
     x: np.ndarray, y: np.ndarray, inner_knots: list[float], x_new: np.ndarray
 ) -> np.ndarray:
@@ -151,23 +317,102 @@ def spaces_them_evenly(
 def takes_the_first_and_last_rows(
     x: np.ndarray, y: np.ndarray, inner_knots: list[float], x_new: np.ndarray
 ) -> np.ndarray:
-    """Your knots are out of order. `x` is not sorted, so its first and last entries are not its
-    ends: use `x.min()` and `x.max()`."""
-    from sklearn.preprocessing import SplineTransformer
+    """Your knots are out of order whenever `x` is. The first and last entries of `x` need not be
+    its ends: use `x.min()` and `x.max()`."""
+    return spline_curve(x, y, x_new, knots=np.vstack([x[0], *inner_knots, x[-1]]))
 
-    knots = np.array([x[0], *inner_knots, x[-1]]).reshape(-1, 1)
-    SplineTransformer(knots=knots).fit(x.reshape(-1, 1))
-    return spline_predict(x, y, inner_knots, x_new)
+
+def has_knots_out_of_order(
+    x: np.ndarray, y: np.ndarray, inner_knots: list[float], x_new: np.ndarray
+) -> np.ndarray:
+    """Your knots do not rise from first to last. Print them: they should be the smallest `x`, then
+    the inner knots, then the largest `x`."""
+    return spline_curve(x, y, x_new, knots=np.vstack([*inner_knots, x.min(), x.max()]))
+
+
+def takes_the_ends_from_new_rows(
+    x: np.ndarray, y: np.ndarray, inner_knots: list[float], x_new: np.ndarray
+) -> np.ndarray:
+    """Your end knots come from `x_new`, so the fit depends on where you ask for predictions. Take
+    them from `x`."""
+    return spline_curve(x, y, x_new, knots=np.vstack([x_new.min(), *inner_knots, x_new.max()]))
+
+
+def starts_at_zero(
+    x: np.ndarray, y: np.ndarray, inner_knots: list[float], x_new: np.ndarray
+) -> np.ndarray:
+    """This works only while no `x` is below zero. Is your first knot 0? It should be the smallest
+    `x`."""
+    return spline_curve(x, y, x_new, knots=np.vstack([0, *inner_knots, x.max()]))
+
+
+def counts_only_the_inner_knots(
+    x: np.ndarray, y: np.ndarray, inner_knots: list[float], x_new: np.ndarray
+) -> np.ndarray:
+    """`n_knots` only says how many knots to space evenly, and it counts the two ends. Pass the
+    positions themselves as `knots`."""
+    return spline_curve(x, y, x_new, n_knots=len(inner_knots))
+
+
+def uses_quantiles(
+    x: np.ndarray, y: np.ndarray, inner_knots: list[float], x_new: np.ndarray
+) -> np.ndarray:
+    """You have the right number of knots, but at the quantiles of `x`. Pass their positions as
+    `knots`."""
+    return spline_curve(x, y, x_new, n_knots=len(inner_knots) + 2, knots="quantile")
+
+
+def joins_straight_pieces(
+    x: np.ndarray, y: np.ndarray, inner_knots: list[float], x_new: np.ndarray
+) -> np.ndarray:
+    """The knots are right, but your pieces are straight. We want a cubic spline, which has degree
+    3."""
+    return truncated_powers(x_new, inner_knots, 1) @ hinge_coefficients(x, y, inner_knots)
+
+
+def joins_parabolas(
+    x: np.ndarray, y: np.ndarray, inner_knots: list[float], x_new: np.ndarray
+) -> np.ndarray:
+    """The knots are right, but your pieces have degree 2. A cubic spline has degree 3."""
+    return spline_curve(x, y, x_new, knots=np.vstack([x.min(), *inner_knots, x.max()]), degree=2)
+
+
+def has_no_intercept(
+    x: np.ndarray, y: np.ndarray, inner_knots: list[float], x_new: np.ndarray
+) -> np.ndarray:
+    """`include_bias=False` drops one bump to make room for an intercept, and your fit has none.
+    Keep all the bumps, or use `LinearRegression` with its intercept."""
+    knots = np.vstack([x.min(), *inner_knots, x.max()])
+    return spline_curve(x, y, x_new, knots=knots, include_bias=False)
+
+
+def knotted_curves() -> list[Case]:
+    x, y = wavy_points(20)
+    return [
+        (np.arange(9.0), np.array([0.0, 1, 5, 9, 4, 1, 0, 2, 3]), [2.0, 5.0], np.array([0.5, 7])),
+        (20 * x - 60, y - 4, [15.0, 90.0], np.array([110.0, -20, 40])),
+        (*wavy_points(40), [1.0, 2.0], np.array([8.0, 0.75])),
+        (*wavy_points(50), [1.5, 3.0, 7.0], np.array([1.0, 4, 9])),
+    ]
 
 
 OWN_KNOTS = Exercise(
     "09/own-knots",
     spline_predict,
-    cases=lambda: [
-        (np.arange(9.0), np.array([0.0, 1, 5, 9, 4, 1, 0, 2, 3]), [2.0, 5.0], np.array([0.5, 7])),
-        (*wavy_points(50), [1.5, 3.0, 7.0], np.array([1.0, 4, 9])),
+    cases=knotted_curves,
+    mistakes=[
+        leaves_out_the_ends,
+        spaces_them_evenly,
+        takes_the_first_and_last_rows,
+        has_knots_out_of_order,
+        takes_the_ends_from_new_rows,
+        starts_at_zero,
+        counts_only_the_inner_knots,
+        uses_quantiles,
+        joins_straight_pieces,
+        joins_parabolas,
+        has_no_intercept,
     ],
-    mistakes=[leaves_out_the_ends, spaces_them_evenly, takes_the_first_and_last_rows],
     hints=[
         "The positions are `[x.min(), *inner_knots, x.max()]`.",
         "Make them an array, reshape it to a column, and put the transformer in a pipeline.",
@@ -218,8 +463,7 @@ def stays_level(x: np.ndarray, y: np.ndarray, x_new: np.ndarray) -> np.ndarray:
 
 def continues_the_cubic(x: np.ndarray, y: np.ndarray, x_new: np.ndarray) -> np.ndarray:
     """`"continue"` carries on the last *cubic*, which curls away. We want a straight line."""
-    knots = list(np.linspace(x.min(), x.max(), 4)[1:-1])
-    return truncated_powers(x_new, knots, 3) @ np.linalg.lstsq(truncated_powers(x, knots, 3), y)[0]
+    return spline_curve(x, y, x_new, n_knots=4, extrapolation="continue")
 
 
 def trends() -> list[Case]:
@@ -238,12 +482,81 @@ def fits_a_natural_spline(x: np.ndarray, y: np.ndarray, x_new: np.ndarray) -> np
     return basis @ np.linalg.lstsq(curves(x), y)[0]
 
 
+def repeats_itself(x: np.ndarray, y: np.ndarray, x_new: np.ndarray) -> np.ndarray:
+    """`"periodic"` makes the curve repeat, as a season does. We want it to follow its last
+    slope."""
+    return spline_curve(x, y, x_new, n_knots=4, extrapolation="periodic")
+
+
+def fits_one_line(x: np.ndarray, y: np.ndarray, x_new: np.ndarray) -> np.ndarray:
+    """That is one straight line through all the data. Keep the spline, and change only what it does
+    beyond its ends."""
+    return np.polyval(np.polyfit(x, y, 1), x_new)
+
+
+def follows_the_overall_line(x: np.ndarray, y: np.ndarray, x_new: np.ndarray) -> np.ndarray:
+    """Beyond the data you switch to a line fitted to all the rows, so the forecast jumps. It should
+    carry on from the end of the spline, at the slope that it has there."""
+    inside = (x.min() <= x_new) & (x_new <= x.max())
+    return np.where(inside, trend(x, y, x_new), fits_one_line(x, y, x_new))
+
+
+def straightens_every_piece(x: np.ndarray, y: np.ndarray, x_new: np.ndarray) -> np.ndarray:
+    """Degree 1 makes the pieces straight inside the data too. Keep the cubic, and change only the
+    `extrapolation`."""
+    return spline_curve(x, y, x_new, n_knots=4, degree=1, extrapolation="linear")
+
+
+def only_lowers_the_degree(x: np.ndarray, y: np.ndarray, x_new: np.ndarray) -> np.ndarray:
+    """Degree 1 changes the curve inside the data, and it still goes flat outside. Keep the cubic:
+    what happens beyond the ends is a separate argument."""
+    return spline_curve(x, y, x_new, n_knots=4, degree=1)
+
+
+def has_five_knots(x: np.ndarray, y: np.ndarray, x_new: np.ndarray) -> np.ndarray:
+    """The ends run straight now, but the curve has five knots, which is the default. Keep its
+    four."""
+    return spline_curve(x, y, x_new, extrapolation="linear")
+
+
+def moves_the_knots(x: np.ndarray, y: np.ndarray, x_new: np.ndarray) -> np.ndarray:
+    """The ends run straight now, but quantile knots make another curve. Keep the evenly spaced
+    ones."""
+    return spline_curve(x, y, x_new, n_knots=4, knots="quantile", extrapolation="linear")
+
+
+def copies_the_crash_model(x: np.ndarray, y: np.ndarray, x_new: np.ndarray) -> np.ndarray:
+    """The ends run straight now, but those are the lesson's nine quantile knots. Keep this
+    function's own four."""
+    return spline_curve(x, y, x_new, n_knots=9, knots="quantile", extrapolation="linear")
+
+
+def stretches_the_knots(x: np.ndarray, y: np.ndarray, x_new: np.ndarray) -> np.ndarray:
+    """You spread the knots over `x_new` too, which makes another curve, and a cubic one beyond the
+    data. Leave the knots, and change the `extrapolation`."""
+    both = np.append(x, x_new)
+    return spline_curve(x, y, x_new, knots=np.linspace(both.min(), both.max(), 4)[:, None])
+
+
 FLAT_FORECAST = Exercise(
     "09/flat-forecast",
     trend,
     starter=stays_level,
     cases=trends,
-    mistakes=[stays_level, continues_the_cubic, fits_a_natural_spline],
+    mistakes=[
+        stays_level,
+        continues_the_cubic,
+        fits_a_natural_spline,
+        repeats_itself,
+        fits_one_line,
+        follows_the_overall_line,
+        straightens_every_piece,
+        only_lowers_the_degree,
+        has_five_knots,
+        moves_the_knots,
+        copies_the_crash_model,
+        stretches_the_knots,
+    ],
     hints=[
         "Run `SplineTransformer?` in a new cell to read about its arguments.",
         "Which rule for `extrapolation` gave the dashed, straight line in the figure?",
@@ -281,6 +594,22 @@ def best_knot(x: np.ndarray, y: np.ndarray, candidates: np.ndarray) -> float:
     return candidates[np.argmin(errors)]
 
 
+def knot_errors(
+    x: np.ndarray,
+    y: np.ndarray,
+    candidates: np.ndarray,
+    columns: Callable = lambda x, knot: [x**0, x, np.maximum(x - knot, 0)],
+    size: Callable = np.square,
+) -> np.ndarray:
+    """Each candidate's mean error, after a least-squares fit to `columns(x, knot)`."""
+    designs = (np.column_stack(columns(x, knot)) for knot in candidates)
+    return np.array([size(y - design @ np.linalg.lstsq(design, y)[0]).mean() for design in designs])
+
+
+def winner(x: np.ndarray, y: np.ndarray, candidates: np.ndarray, columns: Callable) -> float:
+    return candidates[knot_errors(x, y, candidates, columns).argmin()]
+
+
 def returns_its_position(x: np.ndarray, y: np.ndarray, candidates: np.ndarray) -> float:
     """That is the winner's position in the list. Return the candidate itself."""
     return list(candidates).index(best_knot(x, y, candidates))
@@ -288,23 +617,26 @@ def returns_its_position(x: np.ndarray, y: np.ndarray, candidates: np.ndarray) -
 
 def starts_level(x: np.ndarray, y: np.ndarray, candidates: np.ndarray) -> float:
     """Your first piece is forced to be level. Keep `x` itself as a column beside the hinge."""
-    errors = [np.polyfit(np.maximum(x - knot, 0), y, 1, full=True)[1][0] for knot in candidates]
-    return candidates[np.argmin(errors)]
+    return winner(x, y, candidates, lambda x, knot: [x**0, np.maximum(x - knot, 0)])
 
 
 def elbows() -> list[Case]:
-    x, noise = np.linspace(0, 10, 41), np.random.default_rng(9).normal(0, 0.1, 41)
-    return [
-        (np.arange(7.0), np.array([9.0, 7, 5, 3, 1, 2, 3]), np.array([2.0, 3, 4, 5])),
-        (x, 2 * x - 1.5 * np.maximum(x - 6.5, 0) + noise, np.arange(1, 9.5, 0.5)),
-        (x, np.abs(x - 2.5) + noise, np.arange(1, 9.5, 0.5)),
-    ]
+    """One clean elbow, then pure noise, on which other ways of fitting or scoring disagree."""
+    elbow = np.array([9.0, 7, 5, 3, 1, 2, 3])
+    cases: list[Case] = [(np.arange(7.0), elbow, np.array([2.0, 3, 4, 5]))]
+    rng = np.random.default_rng(0)
+    for start in rng.integers(-12, 12, 30):
+        x, y = start + rng.permutation(np.arange(12.0)), rng.normal(0, 5, 12).round(1)
+        candidates = start + rng.choice(np.arange(1.5, 10), 4, replace=False)
+        best, second = np.sort(knot_errors(x, y, candidates))[:2]
+        if second > 1.01 * best:  # too wide a margin for rounding to cross
+            cases.append((x, y, candidates))
+    return cases
 
 
 def returns_its_error(x: np.ndarray, y: np.ndarray, candidates: np.ndarray) -> float:
     """That is the winner's MSE. Return the candidate that achieved it."""
-    design = truncated_powers(x, [best_knot(x, y, candidates)], 1)
-    return np.mean((y - design @ np.linalg.lstsq(design, y)[0]) ** 2)
+    return knot_errors(x, y, candidates).min()
 
 
 def returns_its_total_error(x: np.ndarray, y: np.ndarray, candidates: np.ndarray) -> float:
@@ -312,11 +644,77 @@ def returns_its_total_error(x: np.ndarray, y: np.ndarray, candidates: np.ndarray
     return len(y) * returns_its_error(x, y, candidates)
 
 
+def returns_its_rmse(x: np.ndarray, y: np.ndarray, candidates: np.ndarray) -> float:
+    """That is the winner's RMSE. Return the candidate that achieved it."""
+    return returns_its_error(x, y, candidates) ** 0.5
+
+
+def fits_no_intercept(x: np.ndarray, y: np.ndarray, candidates: np.ndarray) -> float:
+    """Your fits are forced through the origin. `lstsq` needs a column of ones for the intercept."""
+    return winner(x, y, candidates, lambda x, knot: [x, np.maximum(x - knot, 0)])
+
+
+def cubes_the_hinge(x: np.ndarray, y: np.ndarray, candidates: np.ndarray) -> float:
+    """That is the best knot for a cubed hinge. Here both pieces are straight, so leave the power
+    out."""
+    return winner(x, y, candidates, lambda x, knot: [x**0, x, np.maximum(x - knot, 0) ** 3])
+
+
+def fits_a_step(x: np.ndarray, y: np.ndarray, candidates: np.ndarray) -> float:
+    """Your third column is a step, which makes the line jump at the knot. A hinge rises from zero,
+    and makes it bend."""
+    return winner(x, y, candidates, lambda x, knot: [x**0, x, x > knot])
+
+
+def fits_two_lines(x: np.ndarray, y: np.ndarray, candidates: np.ndarray) -> float:
+    """You fitted a separate line on each side, so the two need not meet. One fit with a hinge joins
+    them at the knot."""
+    return winner(x, y, candidates, lambda x, knot: [x**0, x, x > knot, x * (x > knot)])
+
+
+def judges_by_absolute_error(x: np.ndarray, y: np.ndarray, candidates: np.ndarray) -> float:
+    """That candidate has the smallest *absolute* error. Square the residuals, as the fit itself
+    does."""
+    return candidates[knot_errors(x, y, candidates, size=np.abs).argmin()]
+
+
+def picks_the_worst(x: np.ndarray, y: np.ndarray, candidates: np.ndarray) -> float:
+    """That candidate fits worst. Check that you measure `y` less the fitted values, and which end
+    you pick: an error should be small, but a `score` large."""
+    return candidates[knot_errors(x, y, candidates).argmax()]
+
+
+def always_picks_the_first(x: np.ndarray, y: np.ndarray, candidates: np.ndarray) -> float:
+    """You always return the first candidate. Print each one's error. Are they all the same, do you
+    return inside the loop, or does `np.argmin` see only one number?"""
+    return candidates[0]
+
+
+def always_picks_the_last(x: np.ndarray, y: np.ndarray, candidates: np.ndarray) -> float:
+    """You always return the last candidate. Do you return the loop's own variable, or forget to
+    update the best error so far?"""
+    return candidates[-1]
+
+
 BEST_KNOT = Exercise(
     "09/best-knot",
     best_knot,
     cases=elbows,
-    mistakes=[returns_its_position, starts_level, returns_its_error, returns_its_total_error],
+    mistakes=[
+        returns_its_position,
+        starts_level,
+        returns_its_error,
+        returns_its_total_error,
+        returns_its_rmse,
+        fits_no_intercept,
+        cubes_the_hinge,
+        fits_a_step,
+        fits_two_lines,
+        judges_by_absolute_error,
+        picks_the_worst,
+        always_picks_the_first,
+        always_picks_the_last,
+    ],
     hints=[
         "Loop over the candidates. Each design matrix has three columns: ones, `x` and the hinge.",
         "Keep each fit's MSE in a list. `np.argmin` gives the position of the smallest.",

@@ -42,11 +42,88 @@ def averages_the_bends(w: np.ndarray) -> float:
     return np.mean(np.diff(w, n=2) ** 2)
 
 
+def takes_absolute_values(w: np.ndarray) -> float:
+    """You added up the sizes of the second differences. The roughness adds their squares."""
+    return np.sum(np.abs(np.diff(w, n=2)))
+
+
+def never_squares(w: np.ndarray) -> float:
+    """You added the second differences as they are, so bends up and bends down cancelled. Square
+    each one first."""
+    return np.sum(np.diff(w, n=2))
+
+
+def squares_the_weights_first(w: np.ndarray) -> float:
+    """You squared the weights and then took differences. Take the second differences first, and
+    square those."""
+    return never_squares(w**2)
+
+
+def reaches_back_to_the_end(w: np.ndarray) -> float:
+    """You have one term too many. At position 0, `w[j - 1]` is `w[-1]`, the *last* weight. The
+    first weight has no left neighbour, so start from position 1."""
+    return roughness(np.append(w[-1], w))
+
+
+def wraps_round(w: np.ndarray) -> float:
+    """You treated the first weight and the last as neighbours, as `np.roll` does. Here only the
+    inner weights have a second difference."""
+    return roughness(np.pad(w, 1, mode="wrap"))
+
+
+def stops_a_term_early(w: np.ndarray) -> float:
+    """The last second difference is missing. There is one for every weight but the two at the ends,
+    so check where your loop or slice stops."""
+    return roughness(w[:-1])
+
+
+def starts_a_term_late(w: np.ndarray) -> float:
+    """The first second difference is missing. It is centred on position 1, so check where your loop
+    or slice starts."""
+    return roughness(w[1:])
+
+
+def counts_the_middle_once(w: np.ndarray) -> float:
+    """The middle weight must count twice, or weights on a line would not score 0."""
+    return np.sum((w[:-2] - w[1:-1] + w[2:]) ** 2)
+
+
+def subtracts_a_neighbour(w: np.ndarray) -> float:
+    """One sign is wrong. The two outer weights are both *added*, and twice the middle one is taken
+    away."""
+    return np.sum((w[:-2] - 2 * w[1:-1] - w[2:]) ** 2)
+
+
+def adds_the_middle(w: np.ndarray) -> float:
+    """You added twice the middle weight. Take it away, so that weights on a line score 0."""
+    return np.sum((w[:-2] + 2 * w[1:-1] + w[2:]) ** 2)
+
+
 ROUGHNESS = Exercise(
     "10/roughness",
     roughness,
-    cases=lambda: [(np.array([0.0, 1, 4, 5]),), (np.array([1.0, 3, 5, 7, 9]),), (noisy_wave(20),)],
-    mistakes=[differences_once, skips_a_neighbour, squares_the_total, averages_the_bends],
+    cases=lambda: [
+        (np.array([0.0, 1, 4, 5]),),
+        (np.array([1.0, 3, 5, 7, 9]),),
+        (np.array([2.5, -1, -3]),),
+        (noisy_wave(20),),
+    ],
+    mistakes=[
+        differences_once,
+        skips_a_neighbour,
+        squares_the_total,
+        averages_the_bends,
+        takes_absolute_values,
+        never_squares,
+        squares_the_weights_first,
+        reaches_back_to_the_end,
+        wraps_round,
+        stops_a_term_early,
+        starts_a_term_late,
+        counts_the_middle_once,
+        subtracts_a_neighbour,
+        adds_the_middle,
+    ],
     hints=[
         "`np.diff(w)` gives the step from each weight to the next. How do those steps change?",
         "`np.diff(w, n=2)` holds the second differences. Square them, then add.",
@@ -82,6 +159,13 @@ def strength_for(B: np.ndarray, target: float, candidates: np.ndarray) -> float:
     return candidates[np.argmin(np.abs(np.array(df) - target))]
 
 
+def effective_df(B: np.ndarray, candidates: np.ndarray, order: int = 2) -> np.ndarray:
+    """Each candidate's effective df, when the penalty is on differences of this order."""
+    D = np.diff(np.eye(B.shape[1]), n=order, axis=0)
+    gram = B.T @ B / len(B)
+    return np.array([np.linalg.solve(gram + s * D.T @ D, gram).trace() for s in candidates])
+
+
 def leaves_out_n(B: np.ndarray, target: float, candidates: np.ndarray) -> float:
     """Your penalty is `n` times too weak. λ competes with the *mean* squared error, so beside
     `B.T @ B` it must be multiplied by the number of rows."""
@@ -94,36 +178,117 @@ def returns_the_position(B: np.ndarray, target: float, candidates: np.ndarray) -
 
 
 def keeps_the_sign(B: np.ndarray, target: float, candidates: np.ndarray) -> float:
-    """You always pick the largest candidate. Print the effective df, which should fall as λ grows.
-    If they do, take the absolute value of `df - target`, or the most negative gap will win."""
+    """You always pick the largest candidate. Print the effective df, which should fall towards 2 as
+    λ grows, and never pass the number of bumps. If they do, check that you minimise the absolute
+    value of `df - target`."""
     return candidates.max()
-
-
-def strength_cases() -> list[Case]:
-    from scipy.interpolate import BSpline
-
-    x = np.random.default_rng(0).uniform(0, 10, 60)
-    bumps = BSpline.design_matrix(x, np.arange(-3.0, 14), 3).toarray()
-    return [
-        (np.eye(3), 2.4, np.array([0.01, 0.1, 1, 10])),
-        (bumps, 4.0, np.logspace(-4, 2, 13)),
-        (bumps, 8.0, np.logspace(1, -5, 13)),
-    ]
 
 
 def charges_as_ridge_does(B: np.ndarray, target: float, candidates: np.ndarray) -> float:
     """That is the choice for ridge's penalty matrix, λ times the identity. A penalised spline's is
     λ times `D.T @ D`."""
-    ridge = len(B) * np.eye(B.shape[1])
-    df = [np.sum(B @ np.linalg.inv(B.T @ B + s * ridge) * B) for s in candidates]
-    return candidates[np.argmin(np.abs(np.array(df) - target))]
+    return candidates[np.abs(effective_df(B, candidates, order=0) - target).argmin()]
+
+
+def takes_first_differences(B: np.ndarray, target: float, candidates: np.ndarray) -> float:
+    """That is the choice for a penalty on first differences. `D` takes second ones, so `np.diff`
+    needs `n=2`."""
+    return candidates[np.abs(effective_df(B, candidates, order=1) - target).argmin()]
+
+
+def multiplies_by_n_twice(B: np.ndarray, target: float, candidates: np.ndarray) -> float:
+    """Your penalty is `n` times too strong. `assess` multiplies it by the number of rows itself,
+    and once is enough."""
+    return strength_for(B, target, candidates * len(B)) / len(B)
+
+
+def counts_the_bumps(B: np.ndarray, target: float, candidates: np.ndarray) -> float:
+    """You multiplied the penalty by the number of bumps. The `n` beside it is the number of
+    rows."""
+    ratio = B.shape[1] / len(B)
+    return strength_for(B, target, candidates * ratio) / ratio
+
+
+def returns_the_df(B: np.ndarray, target: float, candidates: np.ndarray) -> float:
+    """That is the closest effective df. Return the candidate that gave it."""
+    return min(effective_df(B, candidates), key=lambda df: abs(df - target))
+
+
+def returns_the_gap(B: np.ndarray, target: float, candidates: np.ndarray) -> float:
+    """That is how far the closest effective df is from the target. Return the candidate that gave
+    it."""
+    return abs(returns_the_df(B, target, candidates) - target)
+
+
+def picks_the_furthest(B: np.ndarray, target: float, candidates: np.ndarray) -> float:
+    """That candidate's effective df is the *furthest* from the target. Look for the smallest
+    gap."""
+    return candidates[np.abs(effective_df(B, candidates) - target).argmax()]
+
+
+def stops_below_the_target(B: np.ndarray, target: float, candidates: np.ndarray) -> float:
+    """You stop at the first candidate whose effective df is below the target. A closer one may lie
+    on either side, so compare all the gaps."""
+    return candidates[np.argmax(effective_df(B, candidates) <= target)]
+
+
+def always_picks_the_smallest(B: np.ndarray, target: float, candidates: np.ndarray) -> float:
+    """You always pick the smallest candidate. Print the effective df, which should lie between 2
+    and the number of bumps. If they do, check that you minimise the absolute value of
+    `target - df`."""
+    return candidates.min()
+
+
+def always_picks_the_first(B: np.ndarray, target: float, candidates: np.ndarray) -> float:
+    """You always return the first candidate. Print each one's effective df. Are they all the same,
+    or do you return inside the loop?"""
+    return candidates[0]
+
+
+def always_picks_the_last(B: np.ndarray, target: float, candidates: np.ndarray) -> float:
+    """You always return the last candidate. Do you return the loop's own variable, or forget to
+    update the smallest gap so far?"""
+    return candidates[-1]
+
+
+def strength_cases() -> list[Case]:
+    """Most targets lie just to one side of halfway between two candidates' effective df."""
+    from scipy.interpolate import BSpline
+
+    cases: list[Case] = [(np.eye(3), 2.4, np.array([0.01, 0.1, 1, 10]))]
+    rng = np.random.default_rng(0)
+    for n in range(6, 30):
+        pieces = n // 4
+        x, knots = rng.uniform(0, pieces, n), np.arange(-3.0, pieces + 4)
+        B = BSpline.design_matrix(x, knots, 3).toarray()
+        candidates = 0.0005 * (2.0 if n % 3 else 10.0) ** np.arange(6)
+        neighbours = effective_df(B, candidates[rng.integers(3) :][:2])
+        target = np.interp(0.47 if n % 2 else 0.53, [0, 1], neighbours).round(3)
+        cases.append((B, target, rng.permutation(candidates)))
+    # Then a target below every candidate's df, and one above.
+    return [*cases, (B, 2.001, np.array([0.01, 100])), (B, 3.0, np.array([100.0, 1, 10]))]
 
 
 STRENGTH_FOR = Exercise(
     "10/strength-for",
     strength_for,
     cases=strength_cases,
-    mistakes=[leaves_out_n, returns_the_position, keeps_the_sign, charges_as_ridge_does],
+    mistakes=[
+        leaves_out_n,
+        returns_the_position,
+        keeps_the_sign,
+        charges_as_ridge_does,
+        takes_first_differences,
+        multiplies_by_n_twice,
+        counts_the_bumps,
+        returns_the_df,
+        returns_the_gap,
+        picks_the_furthest,
+        stops_below_the_target,
+        always_picks_the_smallest,
+        always_picks_the_first,
+        always_picks_the_last,
+    ],
     hints=[
         "Build `D` for `B.shape[1]` weights. For each candidate, add up the leverages, as `assess` "
         "does when its penalty is `candidate * D.T @ D`.",
@@ -165,11 +330,26 @@ def seasonal(month: np.ndarray, y: np.ndarray, month_new: np.ndarray) -> np.ndar
     return model.predict(month_new.reshape(-1, 1))
 
 
+def on_knots(
+    knots: np.ndarray,
+    month: np.ndarray,
+    y: np.ndarray,
+    month_new: np.ndarray,
+    extrapolation: str = "periodic",
+) -> np.ndarray:
+    from sklearn.preprocessing import SplineTransformer
+
+    splines = SplineTransformer(knots=knots[:, None], extrapolation=extrapolation)
+    weights = np.linalg.lstsq(splines.fit_transform(month[:, None]), y)[0]
+    return splines.transform(month_new[:, None]) @ weights
+
+
 def takes_the_period_from_the_data(
     month: np.ndarray, y: np.ndarray, month_new: np.ndarray
 ) -> np.ndarray:
-    """Your knots run from 1 to 12, so the curve repeats every 11 months. At which month number
-    does January come round again?"""
+    """Your knots still run from the smallest month in the data to the largest, so for 1 to 12 the
+    curve repeats every 11 months. Place them yourself: at which month number does January come
+    round again?"""
     from sklearn.linear_model import LinearRegression
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import SplineTransformer
@@ -188,23 +368,83 @@ def starts_at_zero(month: np.ndarray, y: np.ndarray, month_new: np.ndarray) -> n
 def stops_wrapping(month: np.ndarray, y: np.ndarray, month_new: np.ndarray) -> np.ndarray:
     """December is free of January now, but the curve no longer repeats. Keep
     `extrapolation="periodic"`, and move the knots."""
-    from sklearn.linear_model import LinearRegression
-    from sklearn.pipeline import make_pipeline
-    from sklearn.preprocessing import SplineTransformer
-
-    model = make_pipeline(SplineTransformer(n_knots=5, include_bias=False), LinearRegression())
-    return model.fit(month.reshape(-1, 1), y).predict(month_new.reshape(-1, 1))
+    return on_knots(np.linspace(month.min(), month.max(), 5), month, y, month_new, "constant")
 
 
 def has_a_knot_too_many(month: np.ndarray, y: np.ndarray, month_new: np.ndarray) -> np.ndarray:
     """The period is right, and the model is sound, but it has six knots. Our five include both
     month 1 and month 13."""
-    from sklearn.preprocessing import SplineTransformer
+    return on_knots(np.linspace(1, 13, 6), month, y, month_new)
 
-    knots = np.linspace(1, 13, 6).reshape(-1, 1)
-    periodic = SplineTransformer(knots=knots, extrapolation="periodic")
-    weights = np.linalg.lstsq(periodic.fit_transform(month.reshape(-1, 1)), y)[0]
-    return periodic.transform(month_new.reshape(-1, 1)) @ weights
+
+def has_a_knot_too_few(month: np.ndarray, y: np.ndarray, month_new: np.ndarray) -> np.ndarray:
+    """The period is right, but you have four knots. We asked for five, counting both ends."""
+    return on_knots(np.linspace(1, 13, 4), month, y, month_new)
+
+
+def follows_every_month(month: np.ndarray, y: np.ndarray, month_new: np.ndarray) -> np.ndarray:
+    """Your curve passes through each month's own mean, as it does with a knot for every month. We
+    asked for five knots, counting both ends."""
+    return np.array([y[month == new].mean() for new in month_new])
+
+
+def ends_at_december(month: np.ndarray, y: np.ndarray, month_new: np.ndarray) -> np.ndarray:
+    """Your knots run from 1 to 12, so the curve repeats every 11 months. At which month number does
+    January come round again?"""
+    return on_knots(np.linspace(1, 12, 5), month, y, month_new)
+
+
+def has_thirteen_months(month: np.ndarray, y: np.ndarray, month_new: np.ndarray) -> np.ndarray:
+    """Knots from 0 to 13 make a year of 13 months. The first should be at month 1, and the last 12
+    months later."""
+    return on_knots(np.linspace(0, 13, 5), month, y, month_new)
+
+
+def leaves_out_the_last_knot(month: np.ndarray, y: np.ndarray, month_new: np.ndarray) -> np.ndarray:
+    """Your knots are 1, 4, 7 and 10, so the curve repeats every 9 months. `np.arange` leaves out
+    its end, and you need that knot too."""
+    return on_knots(np.arange(1, 13, 3), month, y, month_new)
+
+
+def starts_between_months(month: np.ndarray, y: np.ndarray, month_new: np.ndarray) -> np.ndarray:
+    """Knots from 0.5 to 12.5 have the right period, and would make a sound model. We asked for the
+    first knot at month 1."""
+    return on_knots(np.linspace(0.5, 12.5, 5), month, y, month_new)
+
+
+def moves_the_knots_and_stops_wrapping(
+    month: np.ndarray, y: np.ndarray, month_new: np.ndarray
+) -> np.ndarray:
+    """The knots are right, but the curve no longer joins up from one year to the next. Keep
+    `extrapolation="periodic"`."""
+    return on_knots(np.linspace(1, 13, 5), month, y, month_new, "constant")
+
+
+def trusts_the_months_seen(month: np.ndarray, y: np.ndarray, month_new: np.ndarray) -> np.ndarray:
+    """Your knots depend on which months are in the data. A year has 12 months even when some were
+    not measured, so fix the knots yourself."""
+    return on_knots(np.linspace(month.min(), month.max() + 1, 5), month, y, month_new)
+
+
+def renumbers_december(month: np.ndarray, y: np.ndarray, month_new: np.ndarray) -> np.ndarray:
+    """Calling December 0 only moves the fault: the knots now run from 0 to 11, and November is tied
+    to December. Place the knots yourself, a full year apart."""
+    return takes_the_period_from_the_data(month % 12, y, month_new % 12)
+
+
+def adds_a_knot_and_keeps_the_ends(
+    month: np.ndarray, y: np.ndarray, month_new: np.ndarray
+) -> np.ndarray:
+    """A sixth knot does not change the period, which is the distance from the first knot to the
+    last. Pass their positions as `knots`."""
+    return on_knots(np.linspace(month.min(), month.max(), 6), month, y, month_new)
+
+
+def adds_many_knots(month: np.ndarray, y: np.ndarray, month_new: np.ndarray) -> np.ndarray:
+    """More knots do not change the period, so the last month is still tied to the first. Keep five,
+    and pass their positions as `knots`."""
+    period = np.ptp(month)
+    return follows_every_month(month % period, y, month_new % period)
 
 
 PERIOD = Exercise(
@@ -217,9 +457,26 @@ PERIOD = Exercise(
             np.array([2.0, 1, 2, 5, 9, 13, 16, 17, 16, 13, 9, 5]),
             np.array([12, 1]),
         ),
-        (np.arange(36) % 12 + 1, np.tile(noisy_wave(12), 3), np.arange(1, 13)),
+        (np.array([6, 3, 10, 4, 8, 5, 9, 7]), noisy_wave(8) - 5, np.array([3, 10, 7])),
+        (np.arange(36) % 12 + 1, noisy_wave(36), np.arange(1, 13)),
     ],
-    mistakes=[takes_the_period_from_the_data, starts_at_zero, stops_wrapping, has_a_knot_too_many],
+    mistakes=[
+        takes_the_period_from_the_data,
+        starts_at_zero,
+        stops_wrapping,
+        has_a_knot_too_many,
+        has_a_knot_too_few,
+        follows_every_month,
+        ends_at_december,
+        has_thirteen_months,
+        leaves_out_the_last_knot,
+        starts_between_months,
+        moves_the_knots_and_stops_wrapping,
+        trusts_the_months_seen,
+        renumbers_december,
+        adds_a_knot_and_keeps_the_ends,
+        adds_many_knots,
+    ],
     hints=[
         "The period is the distance from the first knot to the last. Where are they now?",
         "Pass `knots=`, a column of five positions from 1 to 13, in place of `n_knots=5`.",
@@ -257,6 +514,10 @@ def partial_effect(predict: Callable, X: np.ndarray, column: int, values: np.nda
     return np.array(averages) - np.mean(predict(X))
 
 
+def with_column(X: np.ndarray, column: int, value: float | np.ndarray) -> np.ndarray:
+    return np.where(np.arange(X.shape[1]) == column, value, X)
+
+
 def never_centres(predict: Callable, X: np.ndarray, column: int, values: np.ndarray) -> np.ndarray:
     """The shape is right. Now subtract the average prediction for the unchanged `X`."""
     return partial_effect(predict, X, column, values) + np.mean(predict(X))
@@ -280,6 +541,95 @@ def uses_the_average_row(
     return never_centres(predict, average, column, values) - np.mean(predict(X))
 
 
+def centres_on_the_last_value(
+    predict: Callable, X: np.ndarray, column: int, values: np.ndarray
+) -> np.ndarray:
+    """You subtracted the average for the table with its column still overwritten, so the curve
+    always ends at 0. Take that average from the unchanged `X`."""
+    effect = partial_effect(predict, X, column, values)
+    return effect - effect[-1]
+
+
+def centres_on_the_first_value(
+    predict: Callable, X: np.ndarray, column: int, values: np.ndarray
+) -> np.ndarray:
+    """You subtracted the curve's first point. Subtract the average prediction for the real rows."""
+    effect = partial_effect(predict, X, column, values)
+    return effect - effect[0]
+
+
+def centres_on_the_average_row(
+    predict: Callable, X: np.ndarray, column: int, values: np.ndarray
+) -> np.ndarray:
+    """You subtracted the prediction for the average row. On a curve, that is not the average
+    prediction: predict for every row of `X`, then take the mean."""
+    return never_centres(predict, X, column, values) - predict(X.mean(axis=0, keepdims=True))
+
+
+def knows_only_the_average_row(
+    predict: Callable, X: np.ndarray, column: int, values: np.ndarray
+) -> np.ndarray:
+    """You worked with one average row throughout. On a curve, the prediction at the average is not
+    the average prediction. Keep all the rows, and average last."""
+    return partial_effect(predict, X.mean(axis=0, keepdims=True), column, values)
+
+
+def overwrites_a_row(
+    predict: Callable, X: np.ndarray, column: int, values: np.ndarray
+) -> np.ndarray:
+    """You overwrote a row. One index picks a row, and `[:, column]` picks a column."""
+    return partial_effect(lambda turned: predict(turned.T), X.T, column, values)
+
+
+def adds_to_the_column(
+    predict: Callable, X: np.ndarray, column: int, values: np.ndarray
+) -> np.ndarray:
+    """You added each value to the column. Replace the column, so that every row has the same value
+    there."""
+    return (
+        np.array([predict(with_column(X, column, X + v)).mean() for v in values])
+        - predict(X).mean()
+    )
+
+
+def counts_from_one(
+    predict: Callable, X: np.ndarray, column: int, values: np.ndarray
+) -> np.ndarray:
+    """That is the effect of the column before. `column` already counts from 0, so use it as it
+    is."""
+    return partial_effect(predict, X, column - 1, values)
+
+
+def takes_medians(predict: Callable, X: np.ndarray, column: int, values: np.ndarray) -> np.ndarray:
+    """Those are medians of the predictions. By the average we mean their mean."""
+    return np.array([np.median(predict(with_column(X, column, v))) for v in values]) - np.median(
+        predict(X)
+    )
+
+
+def adds_up_the_predictions(
+    predict: Callable, X: np.ndarray, column: int, values: np.ndarray
+) -> np.ndarray:
+    """Those are totals over the rows. Take means."""
+    return len(X) * partial_effect(predict, X, column, values)
+
+
+def repeats_the_last_value(
+    predict: Callable, X: np.ndarray, column: int, values: np.ndarray
+) -> np.ndarray:
+    """Every entry is the one for the last value. If you collect tables first, they are all the same
+    array: predict as you go, or make a fresh copy for each value."""
+    return partial_effect(predict, X, column, np.full(len(values), values[-1]))
+
+
+def finds_no_effect(
+    predict: Callable, X: np.ndarray, column: int, values: np.ndarray
+) -> np.ndarray:
+    """Every entry is 0, so your two averages come from the same table. Predict from the changed
+    copy for one, and from the unchanged `X` for the other."""
+    return np.zeros(len(values))
+
+
 def sum_of_squares(X: np.ndarray) -> np.ndarray:
     return np.sum(X**2, axis=1)
 
@@ -293,9 +643,25 @@ PARTIAL_EFFECT = Exercise(
     partial_effect,
     cases=lambda: [
         (sum_of_squares, np.array([[1.0, 0], [3, 4]]), 0, np.array([0.0, 1, 2])),
+        (with_an_interaction, noisy_wave(12).reshape(4, 3) - 6, 1, np.array([2.5, -4, 2.5, 0])),
         (with_an_interaction, noisy_wave(30).reshape(10, 3), 2, np.linspace(2, 8, 5)),
     ],
-    mistakes=[never_centres, centres_on_the_values, uses_the_average_row],
+    mistakes=[
+        never_centres,
+        centres_on_the_values,
+        uses_the_average_row,
+        centres_on_the_last_value,
+        centres_on_the_first_value,
+        centres_on_the_average_row,
+        knows_only_the_average_row,
+        overwrites_a_row,
+        adds_to_the_column,
+        counts_from_one,
+        takes_medians,
+        adds_up_the_predictions,
+        repeats_the_last_value,
+        finds_no_effect,
+    ],
     hints=[
         "Work on a copy of `X`. For each value, overwrite the column, predict, and take the mean.",
         "`changed[:, column] = value` sets every row at once. Subtract `predict(X).mean()` last.",
@@ -316,11 +682,19 @@ def smooth_cycle(y: np.ndarray, strength: float) -> np.ndarray:
     return np.linalg.solve(identity / n + strength * D.T @ D, y / n)
 
 
+def around(n: int, weights: list[int]) -> np.ndarray:
+    """The matrix that applies these weights to each entry's neighbours, round the corner too."""
+    return np.sum([w * np.roll(np.eye(n), i - 1, axis=1) for i, w in enumerate(weights)], axis=0)
+
+
+def smoothed(y: np.ndarray, strength: float, D: np.ndarray) -> np.ndarray:
+    return np.linalg.solve(np.eye(len(y)) + len(y) * strength * D.T @ D, y)
+
+
 def leaves_the_ends_loose(y: np.ndarray, strength: float) -> np.ndarray:
     """That smooths a series with two loose ends. `D` needs two more rows, centred on the first
     entry and on the last, which reach round the corner."""
-    D = np.diff(np.eye(len(y)), n=2, axis=0)
-    return np.linalg.solve(np.eye(len(y)) + len(y) * strength * D.T @ D, y)
+    return smoothed(y, strength, around(len(y), [1, -2, 1])[1:-1])
 
 
 def penalises_the_sum(y: np.ndarray, strength: float) -> np.ndarray:
@@ -330,17 +704,109 @@ def penalises_the_sum(y: np.ndarray, strength: float) -> np.ndarray:
 
 
 def charges_for_slope(y: np.ndarray, strength: float) -> np.ndarray:
-    """You penalised first differences. Each row of `D` should hold 1, -2, 1, and the penalty
-    matrix is `D.T @ D`."""
-    D = np.roll(np.eye(len(y)), 1, axis=1) - np.eye(len(y))
-    return np.linalg.solve(np.eye(len(y)) + len(y) * strength * D.T @ D, y)
+    """You penalised first differences. Each row of `D` should hold 1, -2, 1, and the penalty matrix
+    is `D.T @ D`."""
+    return smoothed(y, strength, around(len(y), [1, -1]))
+
+
+def skips_the_first_entry(y: np.ndarray, strength: float) -> np.ndarray:
+    """You wrapped round at one end only: the first entry has no second difference. `D` needs a row
+    for every entry."""
+    return smoothed(y, strength, around(len(y), [1, -2, 1])[1:])
+
+
+def skips_the_last_entry(y: np.ndarray, strength: float) -> np.ndarray:
+    """You wrapped round at one end only: the last entry has no second difference. `D` needs a row
+    for every entry."""
+    return smoothed(y, strength, around(len(y), [1, -2, 1])[:-1])
+
+
+def leaves_the_corners_empty(y: np.ndarray, strength: float) -> np.ndarray:
+    """The first and last rows of your `D` each lack a neighbour, which pulls the ends towards zero.
+    Each needs a 1 in the far corner."""
+    return smoothed(y, strength, np.diff(np.eye(len(y) + 2), n=2, axis=0)[:, 1:-1])
+
+
+def rolls_the_whole_matrix(y: np.ndarray, strength: float) -> np.ndarray:
+    """Without an `axis`, `np.roll` treats the matrix as one long row, and the corners of `D` come
+    out wrong. Print it, then roll along one axis."""
+    identity = np.eye(len(y))
+    return smoothed(y, strength, np.roll(identity, 1) - 2 * identity + np.roll(identity, -1))
+
+
+def adds_the_middle_entry(y: np.ndarray, strength: float) -> np.ndarray:
+    """The middle of each row of your `D` has the wrong sign. A row should hold 1, -2, 1, so that a
+    level series costs nothing."""
+    return smoothed(y, strength, around(len(y), [1, 2, 1]))
+
+
+def shrinks_as_ridge_does(y: np.ndarray, strength: float) -> np.ndarray:
+    """That is ridge's penalty, which pulls each entry towards zero. The roughness needs `D.T @ D`
+    where ridge has the identity."""
+    return smoothed(y, strength, np.eye(len(y)))
+
+
+def uses_d_as_the_penalty(y: np.ndarray, strength: float) -> np.ndarray:
+    """You used `D` itself as the penalty matrix. The roughness is a sum of *squares*, whose matrix
+    is `D.T @ D`."""
+    return np.linalg.solve(np.eye(len(y)) + len(y) * strength * around(len(y), [1, -2, 1]), y)
+
+
+def multiplies_entry_by_entry(y: np.ndarray, strength: float) -> np.ndarray:
+    """You multiplied `D` by itself entry by entry, with `*` or `**`. The penalty matrix is the
+    matrix product `D.T @ D`."""
+    return np.linalg.solve(np.eye(len(y)) + len(y) * strength * around(len(y), [1, 4, 1]), y)
+
+
+def divides_only_the_readings(y: np.ndarray, strength: float) -> np.ndarray:
+    """You divided `y` by `n`, but not the identity matrix on the other side. Both come from the
+    MSE, so both are divided."""
+    return penalises_the_sum(y, strength) / len(y)
+
+
+def divides_the_penalty(y: np.ndarray, strength: float) -> np.ndarray:
+    """You divided the penalty by `n`. It is the squared errors that are averaged, so the `n` goes
+    under the identity matrix and `y`."""
+    return smooth_cycle(y, strength / len(y) ** 2)
+
+
+def counts_n_twice(y: np.ndarray, strength: float) -> np.ndarray:
+    """Your penalty is `n` times too strong. Either divide the identity matrix and `y` by `n` or
+    multiply the penalty by it, but not both."""
+    return smooth_cycle(y, strength * len(y))
+
+
+def pads_the_series(y: np.ndarray, strength: float) -> np.ndarray:
+    """You added a copy of the far reading at each end, but the copies get weights of their own.
+    Keep one weight for each reading, and wrap the rows of `D` instead."""
+    return leaves_the_ends_loose(np.pad(y, 1, mode="wrap"), strength)[1:-1]
 
 
 SMOOTH_CYCLE = Exercise(
     "10/smooth-cycle",
     smooth_cycle,
-    cases=lambda: [(np.array([8.0, 0, 0, 0]), 0.25), (noisy_wave(24), 0.1), (noisy_wave(7), 5.0)],
-    mistakes=[leaves_the_ends_loose, penalises_the_sum, charges_for_slope],
+    cases=lambda: [
+        (np.array([8.0, 0, 0, 0]), 0.25),
+        (noisy_wave(7) - 6, 5.0),
+        (noisy_wave(24), 0.1),
+    ],
+    mistakes=[
+        leaves_the_ends_loose,
+        penalises_the_sum,
+        charges_for_slope,
+        skips_the_first_entry,
+        skips_the_last_entry,
+        leaves_the_corners_empty,
+        rolls_the_whole_matrix,
+        adds_the_middle_entry,
+        shrinks_as_ridge_does,
+        uses_d_as_the_penalty,
+        multiplies_entry_by_entry,
+        divides_only_the_readings,
+        divides_the_penalty,
+        counts_n_twice,
+        pads_the_series,
+    ],
     hints=[
         "This is the lesson's equation with `B = np.eye(n)` and a different `D`.",
         "`D` is square. Row `i` has -2 in column `i`, and 1 in columns `i - 1` and `(i + 1) % n`.",

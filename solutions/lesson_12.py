@@ -49,15 +49,19 @@ def poisson_deviance(y: np.ndarray, y_hat: np.ndarray) -> float:
     return 2 * np.sum(y * np.log(ratio) - y + y_hat)
 
 
+def first_terms(y: np.ndarray, y_hat: np.ndarray) -> np.ndarray:
+    return y * np.log(np.where(y > 0, y / y_hat, 1))
+
+
 def takes_the_log_of_zero(y: np.ndarray, y_hat: np.ndarray) -> float:
-    """The log of 0 is minus infinity, and 0 times that is `nan`. Replace the ratio with 1 in those
-    rows before you take its log."""
+    """A count of 0 still spoils the total. The log of 0 is minus infinity, and 0 times that is
+    `nan`. Replace the ratio with 1 in those rows before you take its log."""
     return 2 * np.sum(y * np.log(y / y_hat) - y + y_hat)
 
 
 def drops_the_zeros(y: np.ndarray, y_hat: np.ndarray) -> float:
-    """You left out the rows with a count of 0. Only their first term vanishes, and each still adds
-    `2 * y_hat`."""
+    """The rows with a count of 0 add nothing to your total. Only their first term vanishes, and
+    each still adds `2 * y_hat`."""
     return poisson_deviance(y[y > 0], y_hat[y > 0])
 
 
@@ -71,15 +75,100 @@ def averages_the_rows(y: np.ndarray, y_hat: np.ndarray) -> float:
     return poisson_deviance(y, y_hat) / len(y)
 
 
+def turns_zeros_into_ones(y: np.ndarray, y_hat: np.ndarray) -> float:
+    """You changed each count of 0 to 1 in all three terms. Change it only inside the log, where the
+    0 in front will cancel it."""
+    return poisson_deviance(np.maximum(y, 1), y_hat)
+
+
+def does_not_double_the_zeros(y: np.ndarray, y_hat: np.ndarray) -> float:
+    """A row with a count of 0 adds `y_hat` to your total. The 2 applies to those rows too."""
+    return drops_the_zeros(y, y_hat) + y_hat[y == 0].sum()
+
+
+def doubles_the_first_term(y: np.ndarray, y_hat: np.ndarray) -> float:
+    """Your 2 multiplies only the first term. Put brackets round all three."""
+    return np.sum(2 * first_terms(y, y_hat) - y + y_hat)
+
+
+def keeps_only_the_first_term(y: np.ndarray, y_hat: np.ndarray) -> float:
+    """The terms `- y + y_hat` are missing. They cancel only when the predictions add up to the
+    counts."""
+    return 2 * np.sum(first_terms(y, y_hat))
+
+
+def adds_the_residual(y: np.ndarray, y_hat: np.ndarray) -> float:
+    """The last two terms have changed signs. They are `- y + y_hat`."""
+    return 2 * np.sum(first_terms(y, y_hat) + y - y_hat)
+
+
+def subtracts_the_prediction(y: np.ndarray, y_hat: np.ndarray) -> float:
+    """You subtract `y_hat`, and it should be added. If you have brackets, the minus in front
+    applies to both terms in them."""
+    return 2 * np.sum(first_terms(y, y_hat) - y - y_hat)
+
+
+def inverts_the_ratio(y: np.ndarray, y_hat: np.ndarray) -> float:
+    """The ratio in your log is upside down. For Poisson it is `y / y_hat`."""
+    return 2 * np.sum(y_hat - y - first_terms(y, y_hat))
+
+
+def uses_base_ten(y: np.ndarray, y_hat: np.ndarray) -> float:
+    """That is a base-10 log. The formula has the natural one, `np.log`."""
+    return 2 * np.sum(first_terms(y, y_hat) / np.log(10) - y + y_hat)
+
+
+def adds_one_to_the_ratio(y: np.ndarray, y_hat: np.ndarray) -> float:
+    """Adding 1 inside the log avoids the log of 0, but changes every other row too. Treat only the
+    zeros specially."""
+    return 2 * np.sum(y * np.log1p(y / y_hat) - y + y_hat)
+
+
+def adds_one_to_the_count(y: np.ndarray, y_hat: np.ndarray) -> float:
+    """Adding 1 to the count in the log changes the rows that were fine as well. Treat only the
+    zeros specially."""
+    return 2 * np.sum(y * np.log((y + 1) / y_hat) - y + y_hat)
+
+
+def stores_whole_numbers(y: np.ndarray, y_hat: np.ndarray) -> float:
+    """These counts are integers, so an array made with `np.zeros_like(y)` or `y.copy()` cuts off
+    the fractions that you store in it. Make one of floats, with `np.zeros(len(y))`."""
+    return 2 * np.sum(first_terms(y, y_hat).astype(y.dtype) - y + y_hat)
+
+
+def loses_its_tiny_number(y: np.ndarray, y_hat: np.ndarray) -> float:
+    """This works for floats, but these counts are integers, and a tiny number stored among integers
+    becomes 0 again. Convert them first, with `y.astype(float)`."""
+    return takes_the_log_of_zero(np.where(y > 0, y, 1e-12).astype(y.dtype), y_hat)
+
+
 DEVIANCE = Exercise(
     "12/deviance",
     poisson_deviance,
     cases=lambda: [
         (np.array([1.0, 4]), np.array([2.0, 4])),
         (np.array([0.0, 3, 5]), np.array([1.5, 3, 4])),
+        (np.array([2, 0, 7]), np.array([0.5, 1.25, 9])),
         counts(30)[1:],
     ],
-    mistakes=[takes_the_log_of_zero, drops_the_zeros, forgets_to_double, averages_the_rows],
+    mistakes=[
+        takes_the_log_of_zero,
+        drops_the_zeros,
+        forgets_to_double,
+        averages_the_rows,
+        turns_zeros_into_ones,
+        does_not_double_the_zeros,
+        doubles_the_first_term,
+        keeps_only_the_first_term,
+        adds_the_residual,
+        subtracts_the_prediction,
+        inverts_the_ratio,
+        uses_base_ten,
+        adds_one_to_the_ratio,
+        adds_one_to_the_count,
+        stores_whole_numbers,
+        loses_its_tiny_number,
+    ],
     hints=[
         "Write the formula for positive counts first. What does it give for a count of 0?",
         "`np.where(y > 0, y / y_hat, 1)` is a ratio whose log is 0 wherever the count is 0.",
@@ -97,6 +186,10 @@ def percent_growth(x: np.ndarray, y: np.ndarray, step: float) -> float:
 
     model = GammaRegressor(alpha=0, solver="newton-cholesky", tol=1e-8).fit(x.reshape(-1, 1), y)
     return 100 * (np.exp(model.coef_[0] * step) - 1)
+
+
+def gamma_slope(x: np.ndarray, y: np.ndarray) -> float:
+    return np.log1p(percent_growth(x, y, 1) / 100)
 
 
 def keeps_the_penalty(x: np.ndarray, y: np.ndarray, step: float) -> float:
@@ -121,7 +214,7 @@ def fits_a_line_to_logs(x: np.ndarray, y: np.ndarray, step: float) -> float:
 def reads_the_slope_as_a_percentage(x: np.ndarray, y: np.ndarray, step: float) -> float:
     """`w * step` is the change in the *log* of the mean. Use `exp` to turn it into a factor, and
     that into a percentage."""
-    return 100 * np.log1p(percent_growth(x, y, step) / 100)
+    return 100 * gamma_slope(x, y) * step
 
 
 def returns_a_fraction(x: np.ndarray, y: np.ndarray, step: float) -> float:
@@ -129,12 +222,59 @@ def returns_a_fraction(x: np.ndarray, y: np.ndarray, step: float) -> float:
     return percent_growth(x, y, step) / 100
 
 
+def does_not_compound(x: np.ndarray, y: np.ndarray, step: float) -> float:
+    """You found the change for a step of 1 and multiplied it up. Percentages compound, so `step`
+    belongs inside the `exp`."""
+    return step * percent_growth(x, y, 1)
+
+
+def multiplies_the_factor(x: np.ndarray, y: np.ndarray, step: float) -> float:
+    """You multiplied the factor `exp(w)` by `step`. It applies `step` times over, so `step` belongs
+    inside the `exp`."""
+    return 100 * (np.exp(gamma_slope(x, y)) * step - 1)
+
+
+def returns_the_factor(x: np.ndarray, y: np.ndarray, step: float) -> float:
+    """The fit is right, and that is the factor by which the mean is multiplied. Take away 1, and
+    turn the rest into a percentage."""
+    return np.exp(gamma_slope(x, y) * step)
+
+
+def keeps_the_original(x: np.ndarray, y: np.ndarray, step: float) -> float:
+    """That is the new mean as a percentage of the old. The *change* is 100 less."""
+    return percent_growth(x, y, step) + 100
+
+
+def subtracts_too_late(x: np.ndarray, y: np.ndarray, step: float) -> float:
+    """You multiplied by 100 and then took away 1. Brackets will make the subtraction happen
+    first."""
+    return percent_growth(x, y, step) + 99
+
+
+def logs_x_as_for_diamonds(x: np.ndarray, y: np.ndarray, step: float) -> float:
+    """You fitted to the log of `x`, as for the diamonds, so your slope is an elasticity. Here `x`
+    rises by a step, so give the model `x` itself."""
+    return percent_growth(np.log(x), y, step)
+
+
+def steps_in_sds(x: np.ndarray, y: np.ndarray, step: float) -> float:
+    """Your slope is per standard deviation of `x`, and `step` is in the units of `x`. Divide the
+    slope by `x.std()`, or do not standardise."""
+    return percent_growth(x, y, step * x.std())
+
+
+def assumes_poisson_noise(x: np.ndarray, y: np.ndarray, step: float) -> float:
+    """That is a Poisson fit. It has the same link, but gives the large values more say. Use
+    `GammaRegressor`."""
+    return 100 * np.expm1(count_slope(x, y) * step)
+
+
 PERCENT_GROWTH = Exercise(
     "12/percent-growth",
     percent_growth,
     cases=lambda: [
-        (np.array([0.0, 1, 2]), np.array([10.0, 20, 40]), 1.0),
-        (np.linspace(0, 1, 50), 3 * np.exp(2 * np.linspace(0, 1, 50)), 0.5),
+        (np.array([1.0, 2, 3]), np.array([10.0, 20, 40]), 1.0),
+        (np.array([3.0, 1, 4, 2]), np.array([20.0, 90, 15, 35]), 0.5),
         (*amounts(12)[:2], 2.0),
         (*amounts(40)[:2], -1.0),
     ],
@@ -144,6 +284,14 @@ PERCENT_GROWTH = Exercise(
         fits_a_line_to_logs,
         reads_the_slope_as_a_percentage,
         returns_a_fraction,
+        does_not_compound,
+        multiplies_the_factor,
+        returns_the_factor,
+        keeps_the_original,
+        subtracts_too_late,
+        logs_x_as_for_diamonds,
+        steps_in_sds,
+        assumes_poisson_noise,
     ],
     hints=[
         "Fit `GammaRegressor` to `x` as a column and to `y` unchanged. Mind its default `alpha`.",
@@ -167,15 +315,17 @@ def count_slope(x: np.ndarray, y: np.ndarray) -> float:
 
 
 def overflows(x: np.ndarray, y: np.ndarray) -> float:
-    """The slope is still at its starting value of 0. More iterations will not help: make `x`
-    smaller, or choose a solver that is not upset by its size."""
+    """Your slope is 0, or very nearly. If it is still at its starting value, more iterations will
+    not help: make `x` smaller, or choose a solver that is not upset by its size. If you did rescale
+    `x`, check how you convert back."""
     from sklearn.linear_model import PoissonRegressor
 
     return PoissonRegressor(alpha=0).fit(x.reshape(-1, 1), y).coef_[0]
 
 
 def stays_standardised(x: np.ndarray, y: np.ndarray) -> float:
-    """The fit is right, but that slope is per standard deviation of `x`. Divide it by `x.std()`."""
+    """The fit is right, but that slope is per standard deviation of `x`. To bring it back to the
+    units of `x`, divide it by whatever you divided `x` by."""
     return count_slope(x, y) * x.std()
 
 
@@ -190,6 +340,8 @@ def towns() -> list[Case]:
     return [
         (np.array([1000.0, 2000, 3000, 4000]), np.array([10.0, 27, 74, 201])),
         (np.array([1000.0, 2000, 3000, 4000]), np.array([90.0, 20, 30, 4])),
+        # A slope near 0.001 is too small to compare closely, so this one is steeper.
+        (np.array([1100.0, 1000, 1300, 1200]), np.array([6.0, 4, 900, 150])),
         (1000 + 500 * x, y),
     ]
 
@@ -200,12 +352,104 @@ def logs_the_predictor(x: np.ndarray, y: np.ndarray) -> float:
     return count_slope(np.log(x), y)
 
 
+def converts_the_wrong_way(x: np.ndarray, y: np.ndarray) -> float:
+    """You multiplied by the SD on the way back. One unit of `x` is a small part of an SD, so its
+    slope is smaller: divide."""
+    return count_slope(x, y) * x.var()
+
+
+def converts_for_y_too(x: np.ndarray, y: np.ndarray) -> float:
+    """You multiplied by the SD of `y`, as lesson 2 did. Here `y` was not standardised, so only the
+    scaling of `x` needs undoing."""
+    return count_slope(x, y) * y.std()
+
+
+def stays_per_range(x: np.ndarray, y: np.ndarray) -> float:
+    """The fit is right, but that slope is for the whole range of `x`. Divide it by that range."""
+    return count_slope(x, y) * np.ptp(x)
+
+
+def stays_per_largest(x: np.ndarray, y: np.ndarray) -> float:
+    """The fit is right, but that is the slope for `x / x.max()`. Divide it by `x.max()` too."""
+    return count_slope(x, y) * x.max()
+
+
+def stays_per_mean(x: np.ndarray, y: np.ndarray) -> float:
+    """The fit is right, but that is the slope for `x / x.mean()`. Divide it by `x.mean()` too."""
+    return count_slope(x, y) * x.mean()
+
+
+def stays_per_thousand(x: np.ndarray, y: np.ndarray) -> float:
+    """The fit is right, but that slope is per thousand units of `x`. Divide it by 1,000."""
+    return count_slope(x, y) * 1000
+
+
+def mixes_two_sds(x: np.ndarray, y: np.ndarray) -> float:
+    """You scaled by an SD with `ddof=0`, as `StandardScaler` does, and converted back by one with
+    `ddof=1`. Use the same number both times."""
+    return stays_standardised(x, y) / x.std(ddof=1)
+
+
+def brings_back_the_penalty(x: np.ndarray, y: np.ndarray) -> float:
+    """The scaling is right, but your slope has been pulled towards zero. Keep `alpha=0`."""
+    from sklearn.linear_model import PoissonRegressor
+
+    return PoissonRegressor(tol=1e-8).fit((x[:, None] - x.mean()) / x.std(), y).coef_[0] / x.std()
+
+
+def fits_a_straight_line(x: np.ndarray, y: np.ndarray) -> float:
+    """That is the slope of a straight line, in hires per unit of `x`. A Poisson model's `w` is the
+    change in the *log* of the mean, so keep `PoissonRegressor`."""
+    return np.polyfit(x, y, 1)[0]
+
+
+def returns_the_growth_factor(x: np.ndarray, y: np.ndarray) -> float:
+    """That is `exp` of the slope, the factor for one unit of `x`. Return `w` itself."""
+    return np.exp(count_slope(x, y))
+
+
+def converts_twice(x: np.ndarray, y: np.ndarray) -> float:
+    """Your slope is far too small. Did you divide it by the variance, or by the SD twice? Or by the
+    SD, after fitting to the raw `x`? Undo exactly what you did to `x`."""
+    return count_slope(x, y) / x.std()
+
+
+def only_centres(x: np.ndarray, y: np.ndarray) -> float:
+    """Centring leaves `x` as widely spread as before, so the solver still gives up. Divide by its
+    SD too, and convert the slope back."""
+    return overflows(x - x.mean(), y)
+
+
+def logs_one_more_than_the_counts(x: np.ndarray, y: np.ndarray) -> float:
+    """That is least squares on `log1p` of the counts, which is lesson 11's dodge and another model.
+    Keep `PoissonRegressor`, and change what you give it."""
+    return logs_the_counts(x, y + 1)
+
+
 LARGE_X = Exercise(
     "12/large-x",
     count_slope,
     starter=overflows,
     cases=towns,
-    mistakes=[overflows, stays_standardised, logs_the_counts, logs_the_predictor],
+    mistakes=[
+        overflows,
+        stays_standardised,
+        logs_the_counts,
+        logs_the_predictor,
+        converts_the_wrong_way,
+        converts_for_y_too,
+        stays_per_range,
+        stays_per_largest,
+        stays_per_mean,
+        stays_per_thousand,
+        mixes_two_sds,
+        brings_back_the_penalty,
+        fits_a_straight_line,
+        returns_the_growth_factor,
+        converts_twice,
+        only_centres,
+        logs_one_more_than_the_counts,
+    ],
     hints=[
         "What did lesson 2 do when the size of `x` upset gradient descent?",
         "Fit to `(x - x.mean()) / x.std()`, then turn the slope back into the units of `x`.",
@@ -227,6 +471,19 @@ def expected_repairs(
     model = PoissonRegressor(alpha=0, solver="newton-cholesky", tol=1e-8)
     model.fit(x.reshape(-1, 1), repairs / km, sample_weight=km)
     return np.sum(km_new * model.predict(x_new.reshape(-1, 1)))
+
+
+def poisson_means(
+    X: np.ndarray,
+    y: np.ndarray,
+    X_new: np.ndarray,
+    weights: np.ndarray | None = None,
+    alpha: float = 0,
+) -> np.ndarray:
+    from sklearn.linear_model import PoissonRegressor
+
+    model = PoissonRegressor(alpha=alpha, solver="newton-cholesky", tol=1e-8)
+    return model.fit(np.c_[X], y, sample_weight=weights).predict(np.c_[X_new])
 
 
 def ignores_the_distances(
@@ -266,11 +523,131 @@ def weights_the_counts(
     return expected_repairs(x, km, repairs * km, x_new, km_new)
 
 
+def leaves_the_penalty_on(
+    x: np.ndarray, km: np.ndarray, repairs: np.ndarray, x_new: np.ndarray, km_new: np.ndarray
+) -> float:
+    """The exposure is handled well, but the slope has been pulled towards zero. `PoissonRegressor`
+    has a penalty unless you say `alpha=0`."""
+    return km_new @ poisson_means(x, repairs / km, x_new, km, alpha=1)
+
+
+def takes_counts_for_rates(
+    x: np.ndarray, km: np.ndarray, repairs: np.ndarray, x_new: np.ndarray, km_new: np.ndarray
+) -> float:
+    """You fitted repairs per bike, and multiplied by `km_new` as if they were per kilometre. Fit
+    the rate, `repairs / km`, and weight it by the distance."""
+    return km_new @ poisson_means(x, repairs, x_new)
+
+
+def only_weights(
+    x: np.ndarray, km: np.ndarray, repairs: np.ndarray, x_new: np.ndarray, km_new: np.ndarray
+) -> float:
+    """Weights alone do not make an exposure: you still predict repairs per bike. Fit the rate,
+    `repairs / km`, and turn the predicted rates back into counts."""
+    return poisson_means(x, repairs, x_new, km).sum()
+
+
+def only_divides(
+    x: np.ndarray, km: np.ndarray, repairs: np.ndarray, x_new: np.ndarray, km_new: np.ndarray
+) -> float:
+    """You fitted rates, and two steps remain. Weight each rate by its distance, and multiply the
+    predicted rates by `km_new`."""
+    return poisson_means(x, repairs / km, x_new).sum()
+
+
+def weights_by_the_repairs(
+    x: np.ndarray, km: np.ndarray, repairs: np.ndarray, x_new: np.ndarray, km_new: np.ndarray
+) -> float:
+    """You weighted by the repairs, which favours the unlucky bikes. The evidence behind a rate is
+    its distance."""
+    return km_new @ poisson_means(x, repairs / km, x_new, repairs)
+
+
+def favours_short_rides(
+    x: np.ndarray, km: np.ndarray, repairs: np.ndarray, x_new: np.ndarray, km_new: np.ndarray
+) -> float:
+    """Your weights are upside down. A rate from a long ride rests on more evidence, so weight by
+    `km` itself."""
+    return km_new @ poisson_means(x, repairs / km, x_new, 1 / km)
+
+
+def makes_distance_a_predictor(
+    x: np.ndarray, km: np.ndarray, repairs: np.ndarray, x_new: np.ndarray, km_new: np.ndarray
+) -> float:
+    """With `km` as a second predictor, repairs grow exponentially with distance. Twice the distance
+    should mean twice the repairs, so fit the rate, and weight it by `km`."""
+    return poisson_means(np.c_[x, km], repairs, np.c_[x_new, km_new]).sum()
+
+
+def fits_a_slope_to_the_offset(
+    x: np.ndarray, km: np.ndarray, repairs: np.ndarray, x_new: np.ndarray, km_new: np.ndarray
+) -> float:
+    """As a predictor, `log(km)` gets a fitted slope, and an offset's slope is fixed at 1. In
+    scikit-learn, fit the rate and weight it by `km`."""
+    return makes_distance_a_predictor(x, np.log(km), repairs, x_new, np.log(km_new))
+
+
+def averages_the_bikes(
+    x: np.ndarray, km: np.ndarray, repairs: np.ndarray, x_new: np.ndarray, km_new: np.ndarray
+) -> float:
+    """That is the mean for one new bike. We want their total."""
+    return expected_repairs(x, km, repairs, x_new, km_new) / len(x_new)
+
+
+def shares_out_the_distance(
+    x: np.ndarray, km: np.ndarray, repairs: np.ndarray, x_new: np.ndarray, km_new: np.ndarray
+) -> float:
+    """You multiplied the average rate by the total distance. Multiply each bike's rate by its own
+    distance, then add."""
+    return adds_up_rates(x, km, repairs, x_new, km_new) * km_new.mean()
+
+
+def pairs_every_bike_with_every_ride(
+    x: np.ndarray, km: np.ndarray, repairs: np.ndarray, x_new: np.ndarray, km_new: np.ndarray
+) -> float:
+    """Every bike's rate met every bike's distance. Multiply two flat arrays, entry by entry, and
+    add up last."""
+    return adds_up_rates(x, km, repairs, x_new, km_new) * km_new.sum()
+
+
+def divides_by_the_new_distance(
+    x: np.ndarray, km: np.ndarray, repairs: np.ndarray, x_new: np.ndarray, km_new: np.ndarray
+) -> float:
+    """You divided the predictions by `km_new`. They are rates already, so multiply to get
+    counts."""
+    return expected_repairs(x, km, repairs, x_new, 1 / km_new)
+
+
+def undoes_the_link_again(
+    x: np.ndarray, km: np.ndarray, repairs: np.ndarray, x_new: np.ndarray, km_new: np.ndarray
+) -> float:
+    """`predict` has already undone the log link, and returns rates. Leave out your `np.exp`."""
+    return km_new @ np.exp(poisson_means(x, repairs / km, x_new, km))
+
+
 EXPOSURE = Exercise(
     "12/exposure",
     expected_repairs,
     cases=fleets,
-    mistakes=[ignores_the_distances, trusts_every_rate_alike, adds_up_rates, weights_the_counts],
+    mistakes=[
+        ignores_the_distances,
+        trusts_every_rate_alike,
+        adds_up_rates,
+        weights_the_counts,
+        leaves_the_penalty_on,
+        takes_counts_for_rates,
+        only_weights,
+        only_divides,
+        weights_by_the_repairs,
+        favours_short_rides,
+        makes_distance_a_predictor,
+        fits_a_slope_to_the_offset,
+        averages_the_bikes,
+        shares_out_the_distance,
+        pairs_every_bike_with_every_ride,
+        divides_by_the_new_distance,
+        undoes_the_link_again,
+    ],
     hints=[
         "The exposure is `km`. Fit the rate, and weight each row by its exposure.",
         "`predict` then gives repairs per kilometre. How many kilometres will each new bike go?",
@@ -333,11 +710,88 @@ def gives_a_share(y: np.ndarray, y_hat: np.ndarray, p: int) -> float:
     return noise_percent(y, y_hat, p) / 100
 
 
+def copies_the_dispersion(y: np.ndarray, y_hat: np.ndarray, p: int) -> float:
+    """That is 100 times the Poisson dispersion. A Gamma variance grows as `y_hat ** 2`, and an SD
+    needs a root."""
+    return uses_the_poisson_variance(y, y_hat, p) ** 2 / 100
+
+
+def returns_the_dispersion(y: np.ndarray, y_hat: np.ndarray, p: int) -> float:
+    """That is φ, which belongs to the variance. Take its root, and turn that into a percentage."""
+    return gives_a_share(y, y_hat, p) ** 2
+
+
+def takes_off_only_one(y: np.ndarray, y_hat: np.ndarray, p: int) -> float:
+    """You divided by `n - 1`, which allows for the intercept alone. Take off the `p` slopes too."""
+    return noise_percent(y, y_hat, 0)
+
+
+def adds_the_intercept_back(y: np.ndarray, y_hat: np.ndarray, p: int) -> float:
+    """You divided by `n - p + 1`. The intercept is one more coefficient to take *off*, so check
+    your signs and brackets."""
+    return noise_percent(y, y_hat, p - 2)
+
+
+def divides_by_the_observed(y: np.ndarray, y_hat: np.ndarray, p: int) -> float:
+    """You measured each miss as a share of `y`. The model's SD follows its own mean, so divide by
+    `y_hat`."""
+    return noise_percent(y_hat, y, p)
+
+
+def divides_by_the_variance(y: np.ndarray, y_hat: np.ndarray, p: int) -> float:
+    """You divided each residual by `y_hat ** 2` and then squared it. A Pearson residual is divided
+    by the SD, which follows `y_hat` itself."""
+    return 100 * np.sqrt(np.sum(((y - y_hat) / y_hat**2) ** 2) / (len(y) - p - 1))
+
+
+def takes_their_sd(y: np.ndarray, y_hat: np.ndarray, p: int) -> float:
+    """`np.std` subtracts the residuals' own mean, and divides by all the rows. Add up their squares
+    as they are, and divide by the rows less the coefficients."""
+    return 100 * np.std(y / y_hat)
+
+
+def centres_the_residuals(y: np.ndarray, y_hat: np.ndarray, p: int) -> float:
+    """The count is right, but `np.std` subtracts the residuals' own mean first. Square them as they
+    are."""
+    return 100 * np.std(y / y_hat, ddof=p + 1)
+
+
+def averages_the_sizes(y: np.ndarray, y_hat: np.ndarray, p: int) -> float:
+    """That is the mean absolute percentage error. An SD squares the misses, divides their sum by
+    the rows less the coefficients, and takes the root."""
+    return 100 * np.mean(np.abs(y / y_hat - 1))
+
+
+def divides_by_the_average_prediction(y: np.ndarray, y_hat: np.ndarray, p: int) -> float:
+    """You divided one overall SD by the average prediction, so the large rows decide it. Divide
+    each residual by its own `y_hat` first."""
+    return 100 * np.sqrt(np.sum((y - y_hat) ** 2) / (len(y) - p - 1)) / y_hat.mean()
+
+
+def divides_after_the_root(y: np.ndarray, y_hat: np.ndarray, p: int) -> float:
+    """You took the root and then divided. Divide the sum of squares first, and take the root
+    last."""
+    return noise_percent(y, y_hat, p) / np.sqrt(len(y) - p - 1)
+
+
+def never_divides(y: np.ndarray, y_hat: np.ndarray, p: int) -> float:
+    """That is the root of the *sum* of squares, which grows with the table. Divide the sum by the
+    rows less the coefficients first."""
+    return 100 * np.linalg.norm(y / y_hat - 1)
+
+
+def loses_the_brackets(y: np.ndarray, y_hat: np.ndarray, p: int) -> float:
+    """Your result is `nan`, so look for the root of a negative number. Are the residuals squared,
+    and is all of `len(y) - p - 1` in brackets?"""
+    return 100 * np.sqrt(np.sum((y / y_hat - 1) ** 2) / len(y) - p - 1)
+
+
 NOISE_PERCENT = Exercise(
     "12/noise-percent",
     noise_percent,
     cases=lambda: [
         (np.array([9.0, 22, 44, 72]), np.array([10.0, 20, 40, 80]), 1),
+        (np.array([2, 50, 30, 5, 90]), np.array([10.0, 20, 10, 40, 30]), 2),
         (*amounts(30)[1:], 3),
     ],
     mistakes=[
@@ -346,6 +800,19 @@ NOISE_PERCENT = Exercise(
         divides_by_all_the_rows,
         forgets_the_intercept,
         gives_a_share,
+        copies_the_dispersion,
+        returns_the_dispersion,
+        takes_off_only_one,
+        adds_the_intercept_back,
+        divides_by_the_observed,
+        divides_by_the_variance,
+        takes_their_sd,
+        centres_the_residuals,
+        averages_the_sizes,
+        divides_by_the_average_prediction,
+        divides_after_the_root,
+        never_divides,
+        loses_the_brackets,
     ],
     hints=[
         "Divide each residual by what its SD is in proportion to. For Gamma, that is `y_hat`.",
@@ -384,9 +851,22 @@ def variance_power(y: np.ndarray, y_hat: np.ndarray, groups: int) -> float:
     return np.polyfit(np.log(means), np.log(variances), deg=1)[0]
 
 
+def parts_of(values: np.ndarray, y_hat: np.ndarray, groups: int) -> np.ndarray:
+    return values[np.argsort(y_hat)].reshape(groups, -1)
+
+
+def power_for(spreads: np.ndarray, y_hat: np.ndarray, groups: int) -> float:
+    return np.polyfit(np.log(parts_of(y_hat, y_hat, groups).mean(axis=1)), np.log(spreads), 1)[0]
+
+
 def power_of(parts: np.ndarray, y: np.ndarray, y_hat: np.ndarray) -> float:
     variances = ((y - y_hat)[parts] ** 2).mean(axis=1)
     return np.polyfit(np.log(y_hat[parts].mean(axis=1)), np.log(variances), 1)[0]
+
+
+def summaries(y: np.ndarray, y_hat: np.ndarray, groups: int) -> np.ndarray:
+    """Each part's mean prediction, and its mean squared residual."""
+    return np.array([parts_of(v, y_hat, groups).mean(axis=1) for v in [y_hat, (y - y_hat) ** 2]])
 
 
 def does_not_sort(y: np.ndarray, y_hat: np.ndarray, groups: int) -> float:
@@ -410,19 +890,117 @@ def uses_the_sd(y: np.ndarray, y_hat: np.ndarray, groups: int) -> float:
 def uses_the_spread_of_y(y: np.ndarray, y_hat: np.ndarray, groups: int) -> float:
     """You took the variance of `y` in each part, which includes the trend within that part. Use the
     mean of `(y - y_hat) ** 2`."""
-    parts = np.argsort(y_hat).reshape(groups, -1)
-    return np.polyfit(np.log(y_hat[parts].mean(axis=1)), np.log(y[parts].var(axis=1)), 1)[0]
+    return power_for(parts_of(y, y_hat, groups).var(axis=1), y_hat, groups)
+
+
+def takes_the_variance_of_residuals(y: np.ndarray, y_hat: np.ndarray, groups: int) -> float:
+    """`var` subtracts each part's mean residual before squaring. Square the residuals as they are,
+    and take the mean."""
+    return power_for(parts_of(y - y_hat, y_hat, groups).var(axis=1), y_hat, groups)
+
+
+def averages_absolute_residuals(y: np.ndarray, y_hat: np.ndarray, groups: int) -> float:
+    """You averaged the sizes of the residuals, which follow the SD. A variance needs their
+    squares."""
+    return power_for(parts_of(np.abs(y - y_hat), y_hat, groups).mean(axis=1), y_hat, groups)
+
+
+def squares_the_mean_residual(y: np.ndarray, y_hat: np.ndarray, groups: int) -> float:
+    """You averaged each part's residuals and then squared, so the misses cancelled. Square
+    first."""
+    return power_for(parts_of(y - y_hat, y_hat, groups).mean(axis=1) ** 2, y_hat, groups)
+
+
+def sorts_each_by_itself(y: np.ndarray, y_hat: np.ndarray, groups: int) -> float:
+    """You sorted `y` and `y_hat` separately, so a row no longer meets its own prediction. Find one
+    order with `np.argsort`, and use it on both."""
+    return variance_power(np.sort(y), np.sort(y_hat), groups)
+
+
+def sorts_only_the_predictions(y: np.ndarray, y_hat: np.ndarray, groups: int) -> float:
+    """You sorted `y_hat` and left `y` as it was, so a row no longer meets its own prediction. Put
+    both in the same order."""
+    return variance_power(y, np.sort(y_hat), groups)
+
+
+def leaves_the_residuals_unsorted(y: np.ndarray, y_hat: np.ndarray, groups: int) -> float:
+    """The predictions are sorted, but the residuals are still in the order given. Put both in the
+    same order."""
+    return power_for(((y - y_hat) ** 2).reshape(groups, -1).mean(axis=1), y_hat, groups)
+
+
+def takes_groups_for_a_size(y: np.ndarray, y_hat: np.ndarray, groups: int) -> float:
+    """You made parts of `groups` rows each. `groups` is the number of parts."""
+    return variance_power(y, y_hat, len(y) // groups)
+
+
+def deals_the_rows_out(y: np.ndarray, y_hat: np.ndarray, groups: int) -> float:
+    """Your parts take the sorted rows in turn, like cards, so each holds small and large means
+    alike. A part should be a run of neighbours: check your shape and your `axis`."""
+    return power_of(np.argsort(y_hat).reshape(-1, groups).T, y, y_hat)
+
+
+def averages_the_observed(y: np.ndarray, y_hat: np.ndarray, groups: int) -> float:
+    """You used each part's mean of `y`, which carries the noise as well. Use its mean
+    prediction."""
+    means = parts_of(y, y_hat, groups).mean(axis=1)
+    return np.polyfit(np.log(means), np.log(summaries(y, y_hat, groups)[1]), 1)[0]
+
+
+def takes_no_logs(y: np.ndarray, y_hat: np.ndarray, groups: int) -> float:
+    """That is the slope between the means and the variances themselves. A power becomes a slope
+    only between their logs."""
+    means, variances = summaries(y, y_hat, groups)
+    return np.polyfit(means, variances, 1)[0]
+
+
+def logs_only_the_variances(y: np.ndarray, y_hat: np.ndarray, groups: int) -> float:
+    """You logged the variances but not the means. A power becomes a slope only between two logs."""
+    means, variances = summaries(y, y_hat, groups)
+    return np.polyfit(means, np.log(variances), 1)[0]
+
+
+def swaps_the_axes(y: np.ndarray, y_hat: np.ndarray, groups: int) -> float:
+    """Your line predicts the log of the mean from the log of the variance. The predictor, which is
+    the mean, goes first."""
+    means, variances = np.log(summaries(y, y_hat, groups))
+    return np.polyfit(variances, means, 1)[0]
+
+
+def returns_the_intercept(y: np.ndarray, y_hat: np.ndarray, groups: int) -> float:
+    """That is the line's intercept. `np.polyfit` gives the slope first."""
+    means, variances = np.log(summaries(y, y_hat, groups))
+    return np.polyfit(means, variances, 1)[1]
 
 
 VARIANCE_POWER = Exercise(
     "12/variance-power",
     variance_power,
     cases=lambda: [
-        (np.array([9.0, 110, 11.5, 90]), np.array([10.0, 100, 10.5, 105]), 2),
+        (np.array([9.0, 110, 12.5, 90]), np.array([10.0, 100, 10.5, 105]), 2),
+        (np.array([4.0, 21, 7, 19.5, -1, 8]), np.array([2.0, 20, 9, 19, 3, 7]), 3),
         (*amounts(60)[1:], 4),
         (*counts(100)[1:], 5),
     ],
-    mistakes=[does_not_sort, sorts_by_the_response, uses_the_sd, uses_the_spread_of_y],
+    mistakes=[
+        does_not_sort,
+        sorts_by_the_response,
+        uses_the_sd,
+        uses_the_spread_of_y,
+        takes_the_variance_of_residuals,
+        averages_absolute_residuals,
+        squares_the_mean_residual,
+        sorts_each_by_itself,
+        sorts_only_the_predictions,
+        leaves_the_residuals_unsorted,
+        takes_groups_for_a_size,
+        deals_the_rows_out,
+        averages_the_observed,
+        takes_no_logs,
+        logs_only_the_variances,
+        swaps_the_axes,
+        returns_the_intercept,
+    ],
     hints=[
         "`np.argsort(y_hat)` gives the row numbers in order. Use it on both arrays.",
         "`.reshape(groups, -1)` puts each part in a row, and `.mean(axis=1)` averages each part.",
