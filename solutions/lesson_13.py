@@ -704,7 +704,8 @@ HUBER_LINE = Exercise(
 )
 
 NOTES = Notes(
-    cut="Skip the simulation of weighted slopes, and leave exercises 1 and 5 as homework.",
+    cut="Run the simulated surveys without reading them, and leave exercises 1 and 5 as homework. "
+    "Keep the bend: the closing answer rests on it.",
     explorers=[
         "Hide the buttons from the room, set a fault at full strength, and let them name it. Then "
         "find the weakest strength at which they still can.",
@@ -720,6 +721,6 @@ NOTES = Notes(
         "What would you need to learn about the richest household before leaving it out? Would you "
         "have asked if it had agreed with the line?",
         "Engel's law says that richer households spend a smaller share of their income on food. "
-        "Which coefficient of our line shows that?",
+        "Which coefficient of a straight line could show that, and what does the bend add?",
     ],
 )

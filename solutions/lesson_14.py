@@ -283,9 +283,9 @@ WHICH_INTERVAL = Quiz(
     "A model of house prices is fitted to a million sales. Its 95% confidence interval for a house "
     "like yours is 299,000 to 301,000 dollars. What will your house fetch?",
     {
-        "That interval cannot tell you.": "It says that such houses *average* about 300,000. Yours "
-        "has noise of its own, which no amount of data removes. You need the prediction interval, "
-        "and it may be a hundred times as wide.",
+        "That interval cannot tell you.": "It says that such houses *average* about 300,000, if "
+        "the model has the right shape. Yours has noise of its own, which no amount of data "
+        "removes. You need the prediction interval, and it may be a hundred times as wide.",
         "Between 299,000 and 301,000, with 95% confidence.": "That is the interval for the average "
         "of all such houses. It is narrow because there are a million rows, and not because the "
         "houses sell for similar prices.",
@@ -851,6 +851,7 @@ NOTES = Notes(
     misconceptions=[
         "That a p-value is the chance that the slope is zero.",
         "That a confidence interval covers 95% of new cases.",
+        "That a narrow interval, or a robust one, shows that the model's shape is right.",
         "That 90% coverage overall means 90% in every group.",
     ],
     discussion=[

@@ -841,6 +841,7 @@ NOTES = Notes(
     ],
     misconceptions=[
         "That a library's defaults suit any size of table.",
+        "That an answer is right because two libraries agree on it.",
         "That a saved pipeline contains its classes' code.",
         "That trees carry a trend on beyond the data.",
     ],
