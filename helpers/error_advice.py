@@ -42,6 +42,8 @@ _ADVICE = {
     r"SVD did not converge": "A `nan` or `inf` has reached the fit. Look for a division by zero, "
     "or the root or log of a negative number.",
     r"contains NaN|contains infinity": "A missing or infinite value has reached the model.",
+    r"non-empty vector|0 sample\(s\)": "No rows reached the fit. Print the mask that picks them: "
+    "does your loop start too early?",
     r"Singular matrix": "Some of its columns repeat what the others say, so it has no inverse.",
     r"^IndexError": "A position lies outside the array. Positions start at 0; print its `.shape`.",
     r"^KeyError": "There is no column or key of that name. Check its spelling.",

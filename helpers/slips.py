@@ -10,6 +10,7 @@ from helpers.values import fault, numbers
 
 Change = Callable[[np.ndarray, Any], np.ndarray]  # of the right result, given a count of rows
 _ORDINALS = ["first", "second", "third", "fourth"]
+_ROUNDING = 1e-12  # a result this much smaller than the others is really zero
 _FEWEST_VALUES = 2  # any one number is some multiple of any other
 
 _PLAIN: dict[str, Change] = {
@@ -80,13 +81,21 @@ def _relation(
         return None
     if len(np.unique(theirs[theirs != 0].round(9))) < _FEWEST_VALUES or np.ptp(ours) == 0:
         return None
+    sizes = [np.abs(value).max(initial=0) for value in got]
+    sizes = [size if size > _ROUNDING * max(sizes) else max(sizes) for size in sizes]
     with np.errstate(all="ignore"):
         for sentence, change, counts in _rules(cases, ours, theirs):
             try:
                 changed = list(map(change, right, counts))
             except (IndexError, ValueError):  # one number has no order
                 continue
-            if agree(got, changed):
+            # Each result is brought to a size of 1, since any two tiny numbers agree.
+            if agree(
+                *(
+                    [a / size for a, size in zip(side, sizes, strict=True)]
+                    for side in (got, changed)
+                )
+            ):
                 return sentence + ("?" if ". Is " in sentence else ".")
     return None
 

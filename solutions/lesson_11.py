@@ -757,7 +757,7 @@ NOTES = Notes(
     misconceptions=[
         "That `exp` of a mean log is the mean.",
         "That R² can be compared across scales.",
-        "That adding a tiny number to the zeros changes nothing.",
+        "That adding a tiny number to the zeros changes nothing, or that a few zeros are harmless.",
     ],
     discussion=[
         "An insurer and a job seeker use the same model of log amounts. Why should they report "

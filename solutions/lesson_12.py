@@ -1020,6 +1020,7 @@ NOTES = Notes(
     misconceptions=[
         "That a log link takes the log of the response.",
         "That overdispersion spoils the predictions, when it spoils their stated spread.",
+        "That the dispersion also allows for hours that move together.",
         "That `GammaRegressor()` and `PoissonRegressor()` have no penalty.",
     ],
     discussion=[

@@ -85,6 +85,11 @@ def test_right_values_get_no_advice_beside_a_changed_argument():
     assert advice(judge.judge(BOTH, spoils)) == ""
 
 
+def test_tiny_results_are_held_to_the_rule_too():
+    sizes = replace(GAPS, solution=lambda a, b: 1.0 if len(a) == 3 else 1e-6 * len(a) + 0 * b[0])
+    assert advice(judge.judge(sizes, lambda a, b: 2.0 if len(a) == len(b) == 3 else 1e-6)) == ""
+
+
 def test_one_number_shows_no_rule():
     one = replace(GAPS, solution=lambda a, b: a[0] + b[0], cases=lambda: some_arrays()[:1])
     assert advice(judge.judge(one, lambda a, b: a[0] * b[0])) == ""

@@ -46,6 +46,7 @@ FAMILIES = [
     "linear constant continue periodic",
 ]
 IMPORTS = """
+from collections.abc import Callable
 import numpy as np
 import pandas as pd
 from sklearn.linear_model import GammaRegressor, Lasso, LinearRegression, PoissonRegressor, Ridge
