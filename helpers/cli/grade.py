@@ -45,9 +45,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     _validate(options)
-    if not options.unconfined:
-        runners.require_confinement([options.folder.resolve()])
     try:
+        if not options.unconfined:
+            runners.require_confinement([options.folder.resolve()])
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
             return _grade(options, Outputs(options.out.resolve()), Path(scratch))
     except KeyboardInterrupt:

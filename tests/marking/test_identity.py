@@ -198,6 +198,12 @@ def test_other_folders_that_could_be_several_people_are_asked_about(sort, files,
         sort(files)
 
 
+def test_rows_from_what_may_be_one_students_folder_say_where_they_were(sort):
+    files = one_solved("al/draft/a.ipynb", "al/final/a.ipynb", "bo/work/a.ipynb")
+    assert notes(sort(files))["final"] == "one of those in al"
+    assert copies(sort(files, one=["al"])) == {"al": 2, "bo": 1}
+
+
 def test_every_file_is_used_or_named(sort, monkeypatch):
     monkeypatch.setattr(uploads, "MAX_INNER_ZIP_MEGABYTES", 1)
     locked = bytearray(zipped({"locked.ipynb": SOLVED}))

@@ -40,6 +40,7 @@ PROBLEMS = {
 @cache
 def warm_up(id: str) -> None:
     """Judging the key imports most of what an answer will, and works out what to expect."""
+    matplotlib.use("agg")  # a window would wait for someone to close it
     exercise = key.find(id, key.Exercise)
     judge(exercise, exercise.solution)
 
@@ -85,9 +86,8 @@ def _move_in(folder: str, files: dict[str, str]) -> None:
 
 
 def _new_kernel() -> dict[str, Any]:
-    """A notebook's empty variables, in a process where nobody types or looks at figures."""
+    """A notebook's empty variables, in a process where nobody types."""
     builtins.input = _no_input
-    matplotlib.use("agg")
     joblib.parallel_config("sequential")  # for `n_jobs`: the other cores are marking too
     notebook = sys.modules["__main__"] = ModuleType("__main__")  # where pickle looks for classes
     vars(notebook)["display"] = print

@@ -33,6 +33,7 @@ class Sorting:
     students: list[Student] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # about the class as a whole
     _downloads: set[PurePosixPath] = field(default_factory=set)  # the folders that hold one
+    _sections: list[Upload] = field(default_factory=list)  # each might be one student after all
     _unclear: list[Upload] = field(default_factory=list)
 
     def sort(self, root: Upload) -> None:
@@ -123,6 +124,7 @@ class Sorting:
         if crowded and 2 * len(crowded) >= len(work) and set(folders) <= {*crowded, *nested}:
             for folder in folders:
                 self._say(folder, "several students", "--one-student")
+            self._sections += folders if len(work) > 1 else []
             return groups + folders
         # Among sections, a folder of different lessons may be one more section.
         among_sections = 3 * len([*groups, *crowded]) >= len([*groups, *work])
@@ -137,6 +139,8 @@ class Sorting:
     def _add(self, entry: Upload) -> Student:
         place = HOME / entry.name if entry.children is None else HOME
         student = Student(entry.stem or self.title, files_of(entry, place), str(entry.path))
+        if any(section.path in entry.path.parents for section in self._sections):
+            student.doubts.append(f"one of those in {entry.path.parent}")
         self.students.append(student)
         return student
 
