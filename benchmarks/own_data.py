@@ -21,8 +21,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from helpers.cli import notebooks
-from helpers.paths import COURSE, NOTEBOOKS
+from benchmarks.template import run_cells
+from helpers.paths import COURSE
 
 SIZES = (10_000, 100_000)
 TEXT_COLUMNS = {"numbers": 0, "mixed": 10}
@@ -56,10 +56,7 @@ def run_notebook(file: Path) -> dict[str, Any]:
     plt.show = draw_and_close  # type: ignore[assignment]
     variables: dict[str, Any] = {"__name__": "__main__"}
     with contextlib.chdir(file.parent), contextlib.redirect_stdout(io.StringIO()):
-        for cell in notebooks.code_cells(notebooks.read(NOTEBOOKS / "19_your_own_data.ipynb")):
-            exec(cell.source, variables)
-            if "parameters" in cell.metadata.get("tags", []):
-                variables |= {"FILE": file, "TARGET": "y"}
+        list(run_cells(variables, {"FILE": file, "TARGET": "y"}))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     megabytes = peak / 1e6 if sys.platform == "darwin" else peak * 1024 / 1e6
     return {"cpu": time.process_time(), "megabytes": megabytes, "choice": variables["choice"]}

@@ -13,13 +13,15 @@ NOTES = Notes(
     ],
     misconceptions=[
         "That the winning model is good because it won.",
+        "That a model has one RMSE. It has one for a known subject, one for a new subject and one "
+        "for the future.",
         "That a column's effect in the plot is what changing it would do.",
     ],
     discussion=[
         "Which of your columns would you not yet know when you need the prediction? What happens "
         "to the RMSE when you add it to `DROP`?",
-        "Do your rows come in groups, or in time order? Set `GROUP` or `TIME` and compare the "
-        "scores. Which of the two would you report?",
+        "Did the notebook find the subjects and the time in your table? Which of its cases will "
+        "you face, and what would go wrong if you quoted the figure for another?",
         "What decision will rest on the prediction, and would it differ between the two ends of "
         "the interval?",
     ],

@@ -10,28 +10,39 @@ from helpers.own_data.text import listed
 
 def as_numbers(columns: pd.DataFrame) -> np.ndarray:
     """Columns as floats: dates become days since 1970, and an infinity counts as missing."""
-    dates = [name for name, dtype in columns.dtypes.items() if dtype.kind in "MO"]
-    if dates:
-        columns = columns.copy()
-        for name in dates:
-            columns[name] = _days_or_numbers(columns[name])
-    values = columns.to_numpy(float, na_value=np.nan)
+    if any(dtype.kind in "MO" for dtype in columns.dtypes):
+        values = np.column_stack([_days_or_numbers(column) for _, column in columns.items()])
+    else:
+        values = columns.to_numpy(float, na_value=np.nan)
     return np.where(np.isfinite(values), values, np.nan)
 
 
-def _days_or_numbers(column: pd.Series) -> pd.Series:
-    if column.isna().all():
-        return pd.Series(np.nan, index=column.index)
+def _days_or_numbers(column: pd.Series) -> np.ndarray:
     if column.dtype.kind == "O":  # typed by hand, or read from a file with a stray word in it
         try:
-            return pd.to_numeric(column)
+            column = pd.to_numeric(column)
         except (ValueError, TypeError):
             dates = pd.to_datetime(column, format="ISO8601", errors="coerce")
             if stray := list(column[dates.isna() & column.notna()].unique()):
                 message = f"{column.name!r} should hold numbers or dates, not {listed(stray, 3)}."
                 raise ValueError(message) from None
             column = dates
-    return (column.dt.tz_localize(None) - pd.Timestamp(0).as_unit("s")) / pd.Timedelta(days=1)
+    if column.dtype.kind != "M":
+        return column.to_numpy(float, na_value=np.nan)
+    local = column.array.tz_localize(None).to_numpy()
+    return (local - np.datetime64(0, "s")) / np.timedelta64(1, "D")
+
+
+def as_dates(column: pd.Series) -> pd.Series:
+    """A column of dates, some perhaps typed by hand, as real dates."""
+    if column.dtype.kind == "M":
+        return column
+    return pd.to_datetime(as_numbers(column.to_frame())[:, 0], unit="D").to_series(column.index)
+
+
+def numbered(columns: pd.DataFrame) -> np.ndarray:
+    """A number for each row, from 0, which rows share if they agree in every column."""
+    return columns.groupby(list(columns), dropna=False, sort=False).ngroup().to_numpy()
 
 
 def as_text(columns: pd.DataFrame) -> np.ndarray:
@@ -42,6 +53,11 @@ def as_text(columns: pd.DataFrame) -> np.ndarray:
         names = [str(level).removesuffix(".0") for level in levels]
         result[:, position] = np.array([*names, "(missing)"], dtype=object)[codes]
     return result
+
+
+def keys(rows: pd.DataFrame, names: list[str]) -> pd.Index:
+    """Each row's values in some columns, as one text that can be compared between tables."""
+    return pd.Index(["\t".join(values) for values in as_text(rows.reindex(columns=names))])
 
 
 def cycles(columns: pd.DataFrame) -> list[tuple[str, str]]:
@@ -62,8 +78,8 @@ def cycles(columns: pd.DataFrame) -> list[tuple[str, str]]:
 
 def as_calendar(columns: pd.DataFrame, cycles: Sequence[tuple[str, str]]) -> np.ndarray:
     """The parts of dates that ``cycles`` found, as text."""
-    parts = [getattr(pd.to_datetime(columns[name]).dt, part) for name, part in cycles]
-    return as_text(pd.concat(parts, axis=1))
+    parts = [getattr(pd.DatetimeIndex(columns[name]), part) for name, part in cycles]
+    return as_text(pd.DataFrame(np.column_stack(parts)))
 
 
 def unfamiliar(new: pd.DataFrame, seen: pd.DataFrame, numbers: list[str]) -> pd.Series:

@@ -10,7 +10,8 @@ from helpers.own_data.text import listed
 SEARCHED_ROWS = 5000  # an identity that holds in this many rows is no accident
 CODE_WORDS = {"id", "code", "zip", "zipcode", "postcode", "sku"}
 SERIAL_WORDS = CODE_WORDS | {"key", "no", "nr", "num", "number", "ref", "serial"}
-ROW_NAMES = {"", "index", "idx", "row", "rowid", "rownames", "unnamed", "record", "obs", "case"}
+ROW_NAMES = {"index", "idx", "row", "rowid", "rownames", "unnamed", "record", "obs", "case"}
+ROW_NAMES |= {"column", "n", "i", "line", "rank", "order", "seq"}  # "column_1" had no name
 TIME_WORDS = {"t", "time", "timestamp", "date", "year", "quarter", "month", "week", "day", "hour"}
 
 
@@ -36,7 +37,12 @@ def is_quantity(column: pd.Series) -> bool:
 
 
 def is_counter(column: pd.Series) -> bool:
-    return is_whole(column) and bool((np.diff(np.sort(column.to_numpy(float))) == 1).all())
+    """Whether whole numbers go up by one, but for the gaps that deleted rows leave."""
+    if not is_whole(column) or column.hasnans:
+        return False
+    steps = np.diff(np.sort(column.to_numpy(float)))
+    least = 0.5 if column.is_monotonic_increasing else 0.9
+    return bool((steps > 0).all() and (steps == 1).mean() >= least)
 
 
 def emptiness(column: pd.Series) -> str | None:
@@ -75,7 +81,6 @@ def labelling(column: pd.Series) -> str | None:
             return stray_text(column) or "an identifier: most of its values occur only once"
     elif is_whole(column) and values.nunique() >= 0.9 * len(values) and not is_time(column):
         words = words_in(column.name)
-        named = "id" in words or SERIAL_WORDS & set(words[-1:])
-        if named or (" ".join(words) in ROW_NAMES and (words or is_counter(column))):
+        if "id" in words or SERIAL_WORDS & set(words[-1:]):
             return "an identifier, going by its name and its lack of repeats"
     return None

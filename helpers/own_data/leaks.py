@@ -5,14 +5,16 @@ import pandas as pd
 from scipy import stats
 
 from helpers.own_data.columns import as_numbers
-from helpers.own_data.kinds import SEARCHED_ROWS, is_counter, is_time, is_whole, words_in
+from helpers.own_data.kinds import ROW_NAMES, SEARCHED_ROWS, is_counter, is_time, words_in
 from helpers.own_data.text import listed
 
 Reasons = dict[str, str]
 FEWEST_ROWS = 10
+# The share of a column's variance that the target may leave unexplained in a near copy.
+COPY, NAMED_COPY = 0.025, 0.06
 
 
-def _related(columns: pd.DataFrame, y: pd.Series, luck: float = 0.002) -> bool:
+def _related(columns: pd.DataFrame, y: pd.Series, luck: float = 0.01) -> bool:
     """Whether any column says more about ``y`` than luck would: as a trend, a bend or a level."""
     columns, y = columns.iloc[_spread_out(len(y))], y.iloc[_spread_out(len(y))]
     for name in columns:
@@ -38,7 +40,7 @@ def _spread_out(n: int) -> np.ndarray:
     return np.linspace(0, n - 1, min(n, SEARCHED_ROWS)).astype(int)
 
 
-def _regress(X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def regress(X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Least-squares weights and residuals, on columns of any size."""
     centred = X - X.mean(axis=0)
     scale = np.where(np.ptp(X, axis=0) > 0, centred.std(axis=0), np.inf)
@@ -49,50 +51,75 @@ def _regress(X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def find_counters(
     X: pd.DataFrame, y: pd.Series, numbers: list[str], suspects: list[str]
 ) -> tuple[Reasons, Reasons]:
-    """Judge columns that run 1, 2, 3: such a column may be a row number, or a dose."""
+    """Judge columns that run 1, 2, 3. One stays only if it acts as a dose or a clock would."""
     aside, doubts = {}, {}
     for name in suspects:
         if name not in numbers or is_time(X[name]) or not is_counter(X[name]):
             continue
+        doubts[name] = "it counts up by one; if it only numbers the rows, add it to DROP"
         others = X.drop(columns=name)
         if others.empty:
             continue
-        rest = pd.DataFrame(as_numbers(others[[n for n in numbers if n != name and n in X]]))
-        filled = rest.fillna(rest.mean()).fillna(0).to_numpy()
-        unexplained = pd.Series(_regress(filled, y.to_numpy())[1], index=y.index)
-        steps = np.diff(y.iloc[np.argsort(X[name].to_numpy())])
-        ranked = (steps >= 0).all() or (steps <= 0).all()
-        jagged = np.abs(np.diff(steps)).mean() > 0.5 * np.abs(steps).mean()
-        doubts[name] = "it counts up by one; if it only numbers the rows, add it to DROP"
-        if len(y) < 30 or not _related(others, y):
-            continue
-        if ranked and jagged:
+        if set(words_in(name)) <= ROW_NAMES:
+            aside[name] = "an identifier: it counts the rows"
+        elif _is_sorted(y.iloc[np.argsort(X[name].to_numpy())]):
             aside[name] = "an identifier: it numbers the rows in order of the target"
-        elif not _related(X[[name]], y) and not _related(X[[name]], unexplained):
-            aside[name] = "an identifier: it counts up by one, and says nothing about the target"
+        elif not _adds_to(X[name], others, y, numbers):
+            aside[name] = "an identifier: it counts up by one, and adds nothing to the others"
     return aside, doubts
+
+
+def _adds_to(counter: pd.Series, others: pd.DataFrame, y: pd.Series, numbers: list[str]) -> bool:
+    """Whether a counter says something about ``y`` that the other columns do not."""
+    values = pd.DataFrame(as_numbers(others[[name for name in others if name in numbers]]))
+    values = values.fillna(values.mean()).fillna(0)
+    values = values.loc[:, values.nunique() > 1]
+    if any(abs(stats.spearmanr(counter, values[k]).statistic) > 0.95 for k in values):
+        return False  # the rows are sorted by that column
+    left = pd.Series(regress(values.to_numpy(), y.to_numpy())[1], index=y.index)
+    for name in others:
+        if others[name].nunique() <= len(y) / (6 if name in numbers else 3):
+            left -= left.groupby(others[name], dropna=False).transform("mean")
+    return _related(counter.to_frame(), left)
+
+
+def _is_sorted(y: pd.Series) -> bool:
+    """Whether values climb or fall in long runs, by the uneven steps that sorting leaves."""
+    steps = np.diff(y)
+    steps = steps[steps != 0]
+    along = max(steps[steps > 0], -steps[steps < 0], key=len)
+    if len(along) < 0.7 * len(steps) or stats.binomtest(len(along), len(steps)).pvalue > 0.01:
+        return False
+    against = np.abs(steps).sum() - along.sum()
+    # A trend with noise steps back by less than it steps forward. Sorted groups start afresh.
+    afresh = against * len(along) >= 2 * along.sum() * (len(steps) - len(along))
+    return bool(afresh and np.abs(np.diff(along)).mean() > 0.5 * along.mean())
 
 
 def find_leaks(
     X: pd.DataFrame, y: pd.Series, numbers: list[str], suspects: list[str]
 ) -> tuple[Reasons, Reasons]:
-    """Find columns from which the target can be worked out.
+    """Find columns from which the target can be worked out, exactly or nearly.
 
-    Numbers alone cannot tell a copy of the target from an exact law. So such a column is set aside
-    only on further evidence: it is named after the target, or the other columns predict the target
-    too, as they would if the target had causes of its own. Otherwise it is kept, with a doubt.
+    Such a column is set aside, unless it looks like a law: it is not named after the target, and
+    no other column says anything about the target. Then it is kept, with a doubt.
     """
     sample, y = X.iloc[_spread_out(len(y))], y.iloc[_spread_out(len(y))]
     measured = [name for name in numbers if name in X and X[name].dtype.kind != "M"]
     values = pd.DataFrame(as_numbers(sample[measured]), index=y.index, columns=measured)
-    found, doubts = {}, {}
-    for name in measured:
-        unexplained, copied = _likeness(values[name], y, sample)
-        if unexplained < 0.01:
-            doubts[name] = "it predicts the target almost perfectly; is it known beforehand?"
-        is_namesake = unexplained < 0.001 and _named_after(name, y.name)
-        if is_namesake or (copied and not _is_given(X[name])):
-            found[name] = "it is the target in other units, or on another scale"
+    likeness = {name: _likeness(values[name].dropna(), y) for name in measured}
+    close = [name for name, (share, _) in likeness.items() if share < NAMED_COPY]
+    question = "it follows the target very closely; is it known beforehand?"
+    doubts = dict.fromkeys(close if X.shape[1] > 1 else [], question)
+    found = {}
+    for name in close:
+        share, misses = likeness[name]
+        is_near = name in suspects and (share < COPY or _named_after(name, y.name))
+        # If other columns explain the misses, they and this one make the target between them.
+        others = sample.loc[misses.index].drop(columns=close)
+        few = slice(None, None, 1 + len(misses) // 500)  # many rows show up patterns in rounding
+        if is_near and (share < 1e-12 or not _related(others[few], misses[few], luck=1e-5)):
+            found[name] = "it is the target, or nearly, perhaps in other units"
 
     values = values.drop(columns=list(found))
     parts = _terms(values, y)
@@ -118,23 +145,22 @@ def find_leaks(
 
 
 def _named_after(name: str, target: object) -> bool:
-    stem = "".join(words_in(target))
-    return stem in words_in(name) or (len(stem) >= 3 and stem in "".join(words_in(name)))
+    """Whether a name holds the target's first word, as weight_lb and logweight do weight_kg's."""
+    stem, words = [*words_in(target), ""][0], words_in(name)
+    if len(stem) < 3:
+        return stem in words and words != words_in(target)  # y_hat, but not y2 beside y1
+    return stem in "".join(words)
 
 
-def _is_given(column: pd.Series) -> bool:
-    """Whether a column holds years, timestamps or evenly spaced doses, which nobody copied."""
-    gaps = np.diff(np.sort(as_numbers(column.to_frame())[:, 0]))
-    is_calendar = is_time(column) and is_whole(column) and column.min() >= 1800
-    return bool(is_calendar or np.allclose(gaps, gaps[0], atol=0))
+def _likeness(column: pd.Series, y: pd.Series) -> tuple[float, pd.Series]:
+    """The share of a column that no rescaling of ``y`` explains, and what is left of each value.
 
-
-def _likeness(column: pd.Series, y: pd.Series, others: pd.DataFrame) -> tuple[float, bool]:
-    """The share of a column that no rescaling of ``y`` explains, and whether that is rounding."""
-    known = column.notna()
-    x, target = column[known].to_numpy(), y[known].to_numpy()
-    if len(x) < FEWEST_ROWS or np.ptp(x) == 0 or np.ptp(target) == 0:
-        return 1.0, False
+    The worst twentieth of the rows is ignored, so a few slips do not hide a copy, and one giant
+    does not make one.
+    """
+    x, target = column.to_numpy(), y[column.index].to_numpy()
+    if len(x) < FEWEST_ROWS or column.nunique() < min(y.nunique(), 5) or np.ptp(target) == 0:
+        return 1.0, column
     forms = [target]
     if np.ptp(target) < 30:  # the target may itself be a log
         forms += [np.exp(target - target.max()), 10 ** (target - target.max())]
@@ -142,41 +168,22 @@ def _likeness(column: pd.Series, y: pd.Series, others: pd.DataFrame) -> tuple[fl
         forms += [np.log1p(target), np.sqrt(target), target**2]
     if target.min() > 0:
         forms += [np.log(target), 1 / target]
-    form = min(forms, key=lambda form: _regress(form[:, None], x)[1].var())[:, None]
-    misses = _regress(form, x)[1]
-    unexplained = float(misses.var() / x.var())
-    if not 1e-12 < unexplained < 0.002:
-        return unexplained, unexplained < 0.002
-    steps = np.array([_last_digit(x), _last_digit(target) * x.std() / target.std()])
-    rounded = _is_rounding(misses, steps[:1]) or _is_rounding(misses, steps)
-    telling = len(x) >= 80 or unexplained < 1e-4  # in a few rows, noise can pass for rounding
-    if unexplained >= 1e-5 and not (rounded and telling):
-        return unexplained, False
-    # If another column explains the misses, the two are making the target between them.
-    beyond = {}
-    for name, other in others[known].items():
-        if other.dtype.kind in "iuf" and np.isfinite(as_numbers(other.to_frame())).all():
-            rest = _regress(form, other.to_numpy(float))[1]
-            if rest.var() > 0.002 * other.var():  # or it is one more copy
-                beyond[name] = rest
-        elif other.dtype.kind == "O":
-            beyond[name] = other.to_numpy()
-    few = slice(None, None, 1 + len(x) // 200)  # many rows would show up patterns in the rounding
-    shared = _related(pd.DataFrame(beyond).iloc[few], pd.Series(misses).iloc[few], luck=1e-6)
-    return unexplained, not shared
+    tries = []
+    for form in forms:
+        rough = np.abs(regress(form[:, None], x)[1])
+        usual = rough <= np.quantile(rough, 0.95)
+        misses = x - regress(form[usual, None], x[usual])[0] * form
+        tries.append(misses - np.median(misses))
+    misses = min(tries, key=_width)
+    by_rank = _width(stats.rankdata(x) - stats.rankdata(x - misses)) / len(x)
+    share = (_width(misses) / _width(x)) ** 2 if _width(x) else 1.0
+    return (share if by_rank < 0.2 or share < 1e-3 else 1.0), pd.Series(misses, column.index)
 
 
-def _is_rounding(misses: np.ndarray, steps: np.ndarray) -> bool:
-    """Whether misses fill half of each rounding step each way, and go no further."""
-    slack = 2 / np.sqrt(len(misses))
-    fills = misses.std() > (1 - slack) * np.sqrt(np.sum(steps**2) / 12)
-    return bool(fills and np.abs(misses).max() < (1 + 1.5 * slack) * steps.sum() / 2)
-
-
-def _last_digit(values: np.ndarray) -> float:
-    """What some values were rounded to, such as 0.01, or 0 if they were not."""
-    steps = (10.0**power for power in range(6, -7, -1))
-    return next((s for s in steps if np.allclose(np.round(values / s) * s, values, 1e-12, 0)), 0.0)
+def _width(values: np.ndarray) -> float:
+    """The root mean square of the distances from the median, without the largest twentieth."""
+    sizes = np.sort(np.abs(values - np.median(values)))
+    return float(np.sqrt(np.mean(sizes[: int(np.ceil(0.95 * len(sizes)))] ** 2)))
 
 
 def _terms(values: pd.DataFrame, y: pd.Series) -> list[str]:
@@ -184,7 +191,7 @@ def _terms(values: pd.DataFrame, y: pd.Series) -> list[str]:
     for table in (values.dropna(), values.dropna(axis=1)):
         if table.shape[1] >= 2 and len(table) >= table.shape[1] + 5:
             X, total = table.to_numpy(), y[table.index].to_numpy()
-            weights = _regress(X, total)[0]
+            weights = regress(X, total)[0]
             matters = np.abs(weights) * X.std(axis=0) > 1e-3 * total.std()
             signs = np.where(matters, np.sign(weights), 0)
             if matters.sum() >= 2 and np.std(total - X @ signs) < 2e-3 * total.std():

@@ -1,17 +1,14 @@
 """Sorting a table's columns into predictors and columns to set aside."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 
 import numpy as np
 import pandas as pd
 
 from helpers.own_data.kinds import emptiness, is_quantity, labelling, stray_text
 from helpers.own_data.leaks import FEWEST_ROWS, Reasons, find_counters, find_leaks
+from helpers.own_data.settings import Names, SettingError, columns_named
 from helpers.own_data.text import listed
-
-Names = str | Sequence[str] | None
 
 
 @dataclass(frozen=True)
@@ -41,16 +38,22 @@ class Screened:
         lines = [f"Using {len(self.rows):,} rows."]
         for kind, names in [("Numbers", self.numbers), ("Categories", self.categories)]:
             lines += [f"{kind} ({len(names)}): {listed(names)}"] if names else []
-        aside = _by_reason(self.set_aside)
+        aside = by_reason(self.set_aside)
         if self.rows_without_target:
             aside.insert(0, f"  {self.rows_without_target:,} of the rows: the target is missing")
         lines += ["", "Set aside:", *(aside or ["  nothing"])]
         if self.doubts:
-            lines += ["", "Kept, but check:", *_by_reason(self.doubts)]
+            lines += ["", "Kept, but check:", *by_reason(self.doubts)]
         return "\n".join(lines)
 
 
-def _by_reason(reasons: Reasons) -> list[str]:
+def joined(first: Reasons, second: Reasons) -> Reasons:
+    """Two sets of reasons as one, in which a column that is in both keeps both."""
+    both = {name: f"{first[name]}. Also, {second[name]}" for name in first if name in second}
+    return first | second | both
+
+
+def by_reason(reasons: Reasons) -> list[str]:
     names: dict[str, list[str]] = {}
     for name, reason in reasons.items():
         names.setdefault(reason, []).append(name)
@@ -78,10 +81,13 @@ def screen(
     >>> list(screen(load("wage"), "wage").set_aside)
     ['region', 'logwage']
     """
-    _existing(table, "TARGET", [target])
-    drop, keep = _existing(table, "DROP", drop), _existing(table, "KEEP", keep)
-    codes, groups = _existing(table, "CATEGORIES", categories), _existing(table, "GROUP", group)
-    times = _existing(table, "TIME", time)
+    check_target(table, target)
+    drop, keep = columns_named(table, "DROP", drop), columns_named(table, "KEEP", keep)
+    codes, groups = (
+        columns_named(table, "CATEGORIES", categories),
+        columns_named(table, "GROUP", group),
+    )
+    times = columns_named(table, "TIME", time)
     rows = _rows_with_target(table, target)
     _check_folds(rows, groups, times)
 
@@ -105,11 +111,11 @@ def screen(
         left = rows[[name for name in used if name not in aside]]
         out, doubtful = search(left, rows[target].astype(float), numbers, suspects)
         aside |= out
-        doubts |= doubtful
+        doubts = joined(doubts, doubtful)
     used = [name for name in used if name not in aside]
     if not used:
-        why = "".join(f"\n{line}" for line in _by_reason(aside))
-        raise ValueError(f"No column is left to predict from. Add one, or name one in KEEP.{why}")
+        why = "".join(f"\n{line}" for line in by_reason(aside))
+        raise SettingError(f"No column is left to predict from. Add one, or name one in KEEP.{why}")
 
     doubts = {name: why for name, why in doubts.items() if name in used}
     for name in used:
@@ -117,28 +123,18 @@ def screen(
             doubts[name] = reason
     if rows[target].nunique() == 2:
         doubts[target] = "it has only two values, so a classifier would suit it better"
-    if not groups and (repeats := rows.duplicated().sum()) > len(rows) / 10:
-        doubts["(whole rows)"] = f"{repeats:,} repeat another; true copies flatter every score"
+    if not groups and (repeats := rows.duplicated().sum()) > len(rows) / 20:
+        doubts["(whole rows)"] = f"{repeats:,} repeat another; if by mistake, remove the copies"
     numbers = [name for name in used if name in numbers]
     words = [name for name in used if name not in numbers]
     return Screened(rows, numbers, words, aside, doubts, len(table) - len(rows))
 
 
-def _existing(table: pd.DataFrame, setting: str, given: Names) -> list[str]:
-    names = [given] if isinstance(given, str | int) else list(given or [])
-    for name in names:
-        if name not in list(table.columns):
-            known = {str(column).casefold(): column for column in table}
-            close = get_close_matches(str(name).casefold(), known, n=1)
-            guess = f" Did you mean {known[close[0]]!r}?" if close else ""
-            raise ValueError(
-                f"{setting} names {name!r}, but the table has no such column.{guess} "
-                f"Choose from: {listed(table)}."
-            )
-    return names
-
-
-def _rows_with_target(table: pd.DataFrame, target: str) -> pd.DataFrame:
+def check_target(table: pd.DataFrame, target: str) -> None:
+    """Stop unless the target is one column of numbers."""
+    if not isinstance(target, str):
+        raise SettingError(f"TARGET must be one column's name, in quotation marks, not {target!r}.")
+    columns_named(table, "TARGET", target)
     column = table[target]
     if column.dtype.kind not in "biuf" and column.notna().any():
         examples = listed(column.dropna().astype(str).unique()[:3])
@@ -146,15 +142,20 @@ def _rows_with_target(table: pd.DataFrame, target: str) -> pd.DataFrame:
         problem = stray_text(column) or f"it holds {kind}, such as {examples}"
         choices = listed(name for name in table if table[name].dtype.kind in "biuf")
         advice = f"Columns of numbers: {choices}." if choices else "No column holds only numbers."
-        raise ValueError(f"TARGET {target!r} must be a column of numbers, but {problem}. {advice}")
-    rows = table[np.isfinite(column.astype(float))]
+        raise SettingError(
+            f"TARGET {target!r} must be a column of numbers, but {problem}. {advice}"
+        )
+
+
+def _rows_with_target(table: pd.DataFrame, target: str) -> pd.DataFrame:
+    rows = table[np.isfinite(table[target].astype(float))]
     if len(rows) < FEWEST_ROWS:
-        raise ValueError(
+        raise SettingError(
             f"TARGET {target!r} has a value in only {len(rows)} of the rows. "
             f"Testing a model takes at least {FEWEST_ROWS}."
         )
     if emptiness(rows[target]):
-        raise ValueError(f"TARGET {target!r} is constant, so there is nothing to predict.")
+        raise SettingError(f"TARGET {target!r} is constant, so there is nothing to predict.")
     return rows
 
 
@@ -162,12 +163,18 @@ def _check_folds(rows: pd.DataFrame, groups: list[str], times: list[str]) -> Non
     for name in times:
         choices = [n for n in rows if rows[n].dtype.kind in "iufM" and rows[n].nunique() > 2]
         if name not in choices:
-            raise ValueError(
+            raise SettingError(
                 f"TIME {name!r} must hold dates or numbers, with at least 3 different values. "
                 f"Choose from: {listed(choices)}."
             )
-    if groups and not times and len(rows[groups].drop_duplicates()) < 3:
-        raise ValueError(
+    if groups and not times:
+        check_groups(rows, groups)
+
+
+def check_groups(rows: pd.DataFrame, groups: list[str]) -> None:
+    """Stop if some columns make too few groups to hold any out."""
+    if len(rows[groups].drop_duplicates()) < 3:
+        raise SettingError(
             f"GROUP {listed(groups)} makes fewer than 3 groups, too few to test on. "
             "Choose another column, or set GROUP = None."
         )

@@ -24,25 +24,35 @@ class TestYourOwnData(Lesson):
         assert 1500 < rmse[run["choice"]] < 2500
 
     def test_the_scores_are_those_of_scikit_learns_own_cross_validation(self, run):
+        from sklearn.metrics import root_mean_squared_error
         from sklearn.model_selection import cross_val_predict
 
-        y_hat = cross_val_predict(run["models"]["log"], run["data"], run["y"], cv=run["folds"])
-        assert run["scores"].loc["log", "rmse"] == approx(np.mean((run["y"] - y_hat) ** 2) ** 0.5)
+        strangers = run["winners"]["a new subject"]
+        cars = run["data"].assign(make="any")
+        y_hat = cross_val_predict(run["models"]["log"], cars, run["y"], cv=strangers.case.folds)
+        assert strangers.scores.loc["log", "rmse"] == approx(
+            root_mean_squared_error(run["y"], y_hat)
+        )
+
+    def test_a_new_make_is_much_harder_to_price(self, run):
+        known, new = (each.scores.loc[each.choice, "rmse"] for each in run["winners"].values())
+        assert new > 1.5 * known
 
     def test_best_is_fitted_on_all_rows_and_prices_the_cars_that_had_no_price(self, run):
         table, best = run["table"], run["best"]
-        assert best[0]["numbers"]["standardscaler"].n_samples_seen_ == 201
+        assert best[-1][0]["numbers"]["standardscaler"].n_samples_seen_ == 201
         prices = best.predict(table[table["price"].isna()].drop(columns="price"))
         assert len(prices) == 4 and np.all((prices > 4000) & (prices < 50_000))
 
     def test_the_intervals_cover_what_they_claim(self, run):
-        assert run["covered"].mean() == approx(0.9, abs=0.04)
+        shares = [each.covered.mean() for each in run["winners"].values()]
+        assert shares == approx([0.9, 0.9], abs=0.04)
 
     def test_the_explorer_shows_the_models_own_prediction(self, run):
         (explorer,) = run.explorers
         chosen = zip(run["top"], explorer.controls.values(), strict=True)
-        row = run["typical"].assign(**{n: run["usual"][n].index[c.value] for n, c in chosen})
-        middle, low, high, _ = run["predict"](row).iloc[0]
+        row = run["typical"].assign(**{n: run["curves"][n].index[c.value] for n, c in chosen})
+        middle, low, high, *_ = run["predict"](row).iloc[0]
         assert explorer.caption.endswith(f"{middle:.0f} (interval {low:.0f} to {high:.0f})")
 
     def test_the_example_is_not_saved(self, run):
