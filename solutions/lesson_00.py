@@ -44,11 +44,52 @@ def never_calls_mean(x: np.ndarray) -> np.ndarray:
     return x - x.mean
 
 
+def subtracts_the_median(x: np.ndarray) -> np.ndarray:
+    """You took away the *median*, the middle value. We want the mean, `x.mean()`."""
+    return x - np.median(x)
+
+
+def subtracts_three(x: np.ndarray) -> np.ndarray:
+    """3 is the mean of the example, and other arrays have other means. Work it out from `x`."""
+    return x - 3
+
+
+def subtracts_the_total(x: np.ndarray) -> np.ndarray:
+    """You took away the total. The mean is the total divided by the number of entries."""
+    return x - x.sum()
+
+
+def rounds_the_mean_down(x: np.ndarray) -> np.ndarray:
+    """Your mean has lost its fraction. `//` rounds down, and `/` does not."""
+    return x - x.sum() // len(x)
+
+
+def divides_by_the_mean(x: np.ndarray) -> np.ndarray:
+    """You divided by the mean. Take it away instead."""
+    return x / x.mean()
+
+
+def standardises(x: np.ndarray) -> np.ndarray:
+    """You also divided by the standard deviation. That will be useful in lesson 2, but here we only
+    take the mean away."""
+    return centre(x) / x.std()
+
+
 CENTRE = Exercise(
     "00/centre",
     centre,
     cases=lambda: [(np.array(x),) for x in ([1.0, 2, 6], [10.0, 20], [-3.5, 0, 8, 2.5])],
-    mistakes=[subtracts_backwards, returns_the_mean, never_calls_mean],
+    mistakes=[
+        subtracts_backwards,
+        returns_the_mean,
+        never_calls_mean,
+        subtracts_the_median,
+        subtracts_three,
+        subtracts_the_total,
+        rounds_the_mean_down,
+        divides_by_the_mean,
+        standardises,
+    ],
     hints=[
         "`x.mean()` gives the mean, and you can subtract one number from a whole array.",
         "Start with `x`, subtract its mean, and `return` the result.",

@@ -54,7 +54,8 @@ def totals_the_misses(x: np.ndarray, y: np.ndarray, w: float, b: float) -> float
 
 
 def loses_the_brackets(x: np.ndarray, y: np.ndarray, w: float, b: float) -> float:
-    """`y - b + w * x` subtracts only `b`. Put brackets round the whole prediction."""
+    """The term `w * x` is being added to `y`, as it is in `y - b + w * x`. Put brackets round the
+    whole prediction, `b + w * x`, and subtract that."""
     return np.mean(np.abs(y - b + w * x))
 
 
@@ -62,6 +63,33 @@ def loses_the_other_brackets(x: np.ndarray, y: np.ndarray, w: float, b: float) -
     """`y - w * x + b` adds the intercept where it should subtract it. Put brackets round the whole
     prediction."""
     return np.mean(np.abs(y - w * x + b))
+
+
+def squares_the_misses(x: np.ndarray, y: np.ndarray, w: float, b: float) -> float:
+    """That is the mean *squared* error. To drop the signs and keep the sizes, use `np.abs`."""
+    return np.mean((y - (b + w * x)) ** 2)
+
+
+def roots_the_mean_square(x: np.ndarray, y: np.ndarray, w: float, b: float) -> float:
+    """That is the root of the mean squared error, in which big misses count for more. Average the
+    sizes of the misses as they are."""
+    return squares_the_misses(x, y, w, b) ** 0.5
+
+
+def takes_the_median(x: np.ndarray, y: np.ndarray, w: float, b: float) -> float:
+    """That is the size of the middle miss, the median. We want the mean."""
+    return np.median(np.abs(y - (b + w * x)))
+
+
+def drops_the_sign_too_early(x: np.ndarray, y: np.ndarray, w: float, b: float) -> float:
+    """You dropped the signs before subtracting, so the misses can still be negative and cancel.
+    Subtract first."""
+    return np.mean(np.abs(y) - np.abs(b + w * x))
+
+
+def never_averages(x: np.ndarray, y: np.ndarray, w: float, b: float) -> np.ndarray:
+    """These are the sizes of the misses, one for each point. Now average them."""
+    return np.abs(y - (b + w * x))
 
 
 MAE = Exercise(
@@ -78,6 +106,11 @@ MAE = Exercise(
         totals_the_misses,
         loses_the_brackets,
         loses_the_other_brackets,
+        squares_the_misses,
+        roots_the_mean_square,
+        takes_the_median,
+        drops_the_sign_too_early,
+        never_averages,
     ],
     hints=[
         "Start with the line's predictions, `b + w * x`. NumPy works them all out at once.",
@@ -127,6 +160,45 @@ def squares_with_a_caret(y: np.ndarray, y_hat: np.ndarray) -> float:
     return np.sqrt(np.mean((y - y_hat) ^ 2))
 
 
+def halves_the_mse(y: np.ndarray, y_hat: np.ndarray) -> float:
+    """That is half the mean squared error. Python reads `** 1/2` as "to the power 1, then divide by
+    2". Write `** 0.5`, or use `np.sqrt`."""
+    return forgets_the_root(y, y_hat) / 2
+
+
+def takes_the_sd(y: np.ndarray, y_hat: np.ndarray) -> float:
+    """That is the standard deviation of the residuals. It takes their mean away first, so
+    predictions that are all a tonne too heavy would score 0. Square the residuals as they are."""
+    return np.std(y - y_hat)
+
+
+def squares_before_subtracting(y: np.ndarray, y_hat: np.ndarray) -> float:
+    """You squared `y` and `y_hat` separately. Subtract first, and square the difference."""
+    return np.sqrt(np.mean(y**2 - y_hat**2))
+
+
+def squares_the_prediction(y: np.ndarray, y_hat: np.ndarray) -> float:
+    """`y - y_hat ** 2` squares only the prediction. Put brackets round the difference."""
+    return np.sqrt(np.mean(y - y_hat**2))
+
+
+def forgets_the_square(y: np.ndarray, y_hat: np.ndarray) -> float:
+    """The residuals were never squared, so they cancel, and a negative mean has no root. Square
+    each one before you average."""
+    return np.sqrt(np.mean(y - y_hat))
+
+
+def roots_the_mae(y: np.ndarray, y_hat: np.ndarray) -> float:
+    """That is the root of the mean *absolute* error. The root is there to undo a square, so square
+    the residuals."""
+    return roots_too_early(y, y_hat) ** 0.5
+
+
+def roots_each_square(y: np.ndarray, y_hat: np.ndarray) -> np.ndarray:
+    """That is one number for each row. Average the squares before you take the root."""
+    return np.abs(y - y_hat)
+
+
 RMSE = Exercise(
     "01/rmse",
     rmse,
@@ -138,6 +210,13 @@ RMSE = Exercise(
         squares_the_mean,
         divides_after_the_root,
         squares_with_a_caret,
+        halves_the_mse,
+        takes_the_sd,
+        squares_before_subtracting,
+        squares_the_prediction,
+        forgets_the_square,
+        roots_the_mae,
+        roots_each_square,
     ],
     hints=[
         "The name is the recipe, read from right to left: error, squared, mean, root.",
@@ -210,11 +289,63 @@ def keeps_the_two(x: np.ndarray, y: np.ndarray) -> float:
     return 2 * slope_through_origin(x, y)
 
 
+def averages_the_ratios(x: np.ndarray, y: np.ndarray) -> float:
+    """You averaged each point's own slope, `y / x`, so a point with a tiny `x` can swing the answer
+    wildly. Least squares listens most to the far points: multiply out the square to see how."""
+    return np.mean(y / x)
+
+
+def multiplies_the_sums(x: np.ndarray, y: np.ndarray) -> float:
+    """You multiplied two sums. Multiply each `x` by its own `y` first, then add."""
+    return x.sum() * y.sum() / np.sum(x**2)
+
+
+def leaves_x_unsquared(x: np.ndarray, y: np.ndarray) -> float:
+    """You divided by the sum of `x`. When you multiply out `(y - w x)²`, what goes with `w²`?"""
+    return np.sum(x * y) / x.sum()
+
+
+def divides_by_y_squared(x: np.ndarray, y: np.ndarray) -> float:
+    """That is the slope for predicting `x` from `y`. The squares underneath should be those of the
+    predictor."""
+    return slope_through_origin(y, x)
+
+
+def centres_only_the_top(x: np.ndarray, y: np.ndarray) -> float:
+    """The top of your fraction still has a mean taken away. A line through the origin needs no
+    centring anywhere."""
+    return np.sum((x - x.mean()) * y) / np.sum(x**2)
+
+
+def centres_only_the_bottom(x: np.ndarray, y: np.ndarray) -> float:
+    """You divided by the spread of `x` about its mean, as `np.var` measures it. This line pivots on
+    the origin, so square `x` as it is."""
+    return np.mean(x * y) / x.var()
+
+
+def never_adds_up(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """That is a slope for each point, and we want one for them all. Add up the top and the bottom
+    of the fraction before you divide."""
+    return y / x
+
+
 THROUGH_ORIGIN = Exercise(
     "01/through-origin",
     slope_through_origin,
     cases=point_sets,
-    mistakes=[centres_anyway, divides_the_means, squares_the_sum, keeps_the_two],
+    mistakes=[
+        centres_anyway,
+        divides_the_means,
+        squares_the_sum,
+        keeps_the_two,
+        averages_the_ratios,
+        multiplies_the_sums,
+        leaves_x_unsquared,
+        divides_by_y_squared,
+        centres_only_the_top,
+        centres_only_the_bottom,
+        never_adds_up,
+    ],
     hints=[
         "Multiply out `(y - w x)²`, and collect the terms in `w²` and in `w`.",
         "You get `A w² - 2 B w + C`, where A is the sum of `x**2` and B is the sum of `x * y`.",
@@ -267,6 +398,63 @@ def divides_by_the_sd(y: np.ndarray, y_hat: np.ndarray) -> float:
     return 1 - np.mean((y - y_hat) ** 2) / y.std()
 
 
+def explained_over_total(y: np.ndarray, y_hat: np.ndarray) -> float:
+    """That is "explained over total" variation. It equals R² only for a least-squares fit on its
+    own training rows, and it rewards any predictions that spread widely. Start from the errors, `y
+    - y_hat`."""
+    return np.mean((y_hat - y.mean()) ** 2) / y.var()
+
+
+def compares_the_variances(y: np.ndarray, y_hat: np.ndarray) -> float:
+    """You compared the variance of the predictions with that of `y`, which never asks whether they
+    are close. Start from the errors, `y - y_hat`."""
+    return y_hat.var() / y.var()
+
+
+def centres_the_errors(y: np.ndarray, y_hat: np.ndarray) -> float:
+    """You used the *variance* of the residuals, which takes their mean away and so forgives
+    predictions that are all too high. Use the mean of their squares."""
+    return 1 - np.var(y - y_hat) / y.var()
+
+
+def guesses_the_mean_prediction(y: np.ndarray, y_hat: np.ndarray) -> float:
+    """Your baseline guesses the mean of the *predictions*. It should know nothing of the model, and
+    always say `y.mean()`."""
+    return 1 - np.mean((y - y_hat) ** 2) / np.mean((y - y_hat.mean()) ** 2)
+
+
+def divides_by_the_explained(y: np.ndarray, y_hat: np.ndarray) -> float:
+    """You divided by the spread of the *predictions* about `y.mean()`. The baseline's errors are
+    those of the observed values, `y - y.mean()`."""
+    return 1 - np.sum((y - y_hat) ** 2) / np.sum((y_hat - y.mean()) ** 2)
+
+
+def guesses_zero(y: np.ndarray, y_hat: np.ndarray) -> float:
+    """Your baseline always guesses 0, which is too easy to beat. Let it guess `y.mean()`."""
+    return 1 - np.mean((y - y_hat) ** 2) / np.mean(y**2)
+
+
+def sum_over_mean(y: np.ndarray, y_hat: np.ndarray) -> float:
+    """You divided a *sum* of squared errors by a *mean* of them. Use two sums, or two means."""
+    return 1 - np.sum((y - y_hat) ** 2) / y.var()
+
+
+def mean_over_sum(y: np.ndarray, y_hat: np.ndarray) -> float:
+    """You divided a *mean* of squared errors by a *sum* of them. Use two sums, or two means."""
+    return 1 - np.mean((y - y_hat) ** 2) / np.sum((y - y.mean()) ** 2)
+
+
+def uses_the_sample_variance(y: np.ndarray, y_hat: np.ndarray) -> float:
+    """Your baseline divides by `n - 1`, as `ddof=1` and pandas do, while the model's MSE divides by
+    `n`. Treat them alike."""
+    return 1 - np.mean((y - y_hat) ** 2) / y.var(ddof=1)
+
+
+def compares_absolute_errors(y: np.ndarray, y_hat: np.ndarray) -> float:
+    """You compared the sizes of the errors. R² compares their squares."""
+    return 1 - np.mean(np.abs(y - y_hat)) / np.mean(np.abs(y - y.mean()))
+
+
 R_SQUARED = Exercise(
     "01/r-squared",
     r_squared,
@@ -278,6 +466,16 @@ R_SQUARED = Exercise(
         reports_what_is_left,
         compares_roots,
         divides_by_the_sd,
+        explained_over_total,
+        compares_the_variances,
+        centres_the_errors,
+        guesses_the_mean_prediction,
+        divides_by_the_explained,
+        guesses_zero,
+        sum_over_mean,
+        mean_over_sum,
+        uses_the_sample_variance,
+        compares_absolute_errors,
     ],
     hints=[
         "You need two MSEs: one for `y_hat`, and one for a model that always says `y.mean()`.",
@@ -301,7 +499,8 @@ def fit_and_predict(x: np.ndarray, y: np.ndarray, x_new: np.ndarray) -> np.ndarr
 
 def flat_everywhere(x: np.ndarray, y: np.ndarray, x_new: np.ndarray) -> np.ndarray:
     """scikit-learn was given a flat array where it wants a table. Both `fit` and `predict` need
-    their predictors as a column, of shape `(n, 1)`."""
+    their predictors as a column, of shape `(n, 1)`. `reshape` returns a new array, so pass that on:
+    the old one stays flat."""
     from sklearn.linear_model import LinearRegression
 
     model = LinearRegression().fit(x, y)
@@ -309,8 +508,9 @@ def flat_everywhere(x: np.ndarray, y: np.ndarray, x_new: np.ndarray) -> np.ndarr
 
 
 def makes_one_row(x: np.ndarray, y: np.ndarray, x_new: np.ndarray) -> np.ndarray:
-    """`fit` needs a row of predictors for each value in `y`. Print the shape of what you gave it:
-    `x.reshape(1, -1)` is one row of many columns, and you want many rows of one."""
+    """`fit` needs a row of predictors for each value in `y`, and the counts differ. Print the
+    shapes of what you gave it. Are they `x` and `y`? And is `x` many rows of one column?
+    `x.reshape(1, -1)` and `[x]` are one row of many."""
     from sklearn.linear_model import LinearRegression
 
     return LinearRegression().fit(x.reshape(1, -1), y).predict(x_new.reshape(1, -1))
@@ -322,6 +522,24 @@ def reshapes_y_too(x: np.ndarray, y: np.ndarray, x_new: np.ndarray) -> np.ndarra
     return fit_and_predict(x, y.reshape(-1, 1), x_new)
 
 
+def asks_about_one_row(x: np.ndarray, y: np.ndarray, x_new: np.ndarray) -> np.ndarray:
+    """The model was fitted to one column, and `predict` was given several. `x_new.reshape(1, -1)`
+    and `[x_new]` make one row of many columns, and you want many rows of one."""
+    from sklearn.linear_model import LinearRegression
+
+    return LinearRegression().fit(x.reshape(-1, 1), y).predict(x_new.reshape(1, -1))
+
+
+def keeps_one_prediction(x: np.ndarray, y: np.ndarray, x_new: np.ndarray) -> float:
+    """That is the prediction for the first value of `x_new`. Return them all."""
+    return fit_and_predict(x, y, x_new)[0]
+
+
+def predicts_the_old_points(x: np.ndarray, y: np.ndarray, x_new: np.ndarray) -> np.ndarray:
+    """These are the predictions for `x`. We want them for `x_new`."""
+    return fit_and_predict(x, y, x)
+
+
 FIT_AND_PREDICT = Exercise(
     "01/fit-and-predict",
     fit_and_predict,
@@ -331,7 +549,14 @@ FIT_AND_PREDICT = Exercise(
         (*points(20), np.array([-1.0, 0, 2.5])),
         (*points(6), np.array([7.0])),
     ],
-    mistakes=[flat_everywhere, makes_one_row, reshapes_y_too],
+    mistakes=[
+        flat_everywhere,
+        makes_one_row,
+        reshapes_y_too,
+        asks_about_one_row,
+        keeps_one_prediction,
+        predicts_the_old_points,
+    ],
     hints=[
         'The error says "Expected 2D array". Which of the three arrays hold predictors?',
         "`x.reshape(-1, 1)` turns a flat array into a column. `x_new` needs the same.",
@@ -401,16 +626,73 @@ def collects_arrays(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     return leave_one_out(x, y).reshape(-1, 1)
 
 
+def lines_without(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The slopes, then the intercepts, of the lines that each leave out one point."""
+    return np.transpose([np.polyfit(np.delete(x, i), np.delete(y, i), 1) for i in range(len(x))])
+
+
+def swaps_slope_and_intercept(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The slope and the intercept have changed places. `np.polyfit` returns the slope first."""
+    b, w = lines_without(x, y)
+    return y - (b + w * x)
+
+
+def subtracts_one_term(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The term `w * x[i]` is being added to `y[i]`. Put brackets round the whole prediction."""
+    w, b = lines_without(x, y)
+    return y - b + w * x
+
+
+def scores_the_others(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """These are the residuals of the points that each line was fitted to. We want one number from
+    each line: its miss on the point that was left out."""
+    w, b = lines_without(x, y)
+    return np.array([np.delete(y - (b[i] + w[i] * x), i) for i in range(len(x))])
+
+
+def stops_after_one_point(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """That is the first point's residual alone. Is the `return` inside the loop?"""
+    return leave_one_out(x, y)[:1]
+
+
+def keeps_the_last_point(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """That is the last point's residual alone. Start a list above the loop, and add to it on every
+    turn."""
+    return leave_one_out(x, y)[-1:]
+
+
+def misses_the_last_point(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The last point never had its turn. `range(len(x))` already stops at the last position."""
+    return leave_one_out(x, y)[:-1]
+
+
+def stores_integers(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Your residuals lose their fractions when the data are integers. `np.zeros_like` and `.copy()`
+    keep an array's type, while `np.zeros(len(y))` always holds floats."""
+    return leave_one_out(x, y).astype(y.dtype)
+
+
 LEAVE_ONE_OUT = Exercise(
     "01/leave-one-out",
     leave_one_out,
-    cases=lambda: [*point_sets(), (np.array([1.0, 2, 2, 4, 5]), np.array([1.0, 4, 2, 4, 7]))],
+    cases=lambda: [
+        *point_sets(),
+        (np.array([1.0, 2, 2, 4, 5]), np.array([1.0, 4, 2, 4, 7])),
+        (np.array([3, 1, 3, 6, 2]), np.array([5, 1, 5, 8, 4])),
+    ],
     mistakes=[
         leaves_nothing_out,
         returns_the_predictions,
         subtracts_backwards,
         leaves_out_by_value,
         collects_arrays,
+        swaps_slope_and_intercept,
+        subtracts_one_term,
+        scores_the_others,
+        stops_after_one_point,
+        keeps_the_last_point,
+        misses_the_last_point,
+        stores_integers,
     ],
     hints=[
         "Loop over `i in range(len(x))`, and fit a new line each time round.",

@@ -1,10 +1,13 @@
 """Gradient descent."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from helpers.key import Exercise, Notes, Quiz
+from helpers.key import Case, Exercise, Function, Notes, Quiz
+
+Line = tuple[float, float]
 
 X, Y = np.array([1.0, 2, 3, 4]), np.array([2.0, 4, 6, 8])
 
@@ -44,11 +47,65 @@ def subtracts_backwards(f: Callable[[float], float], w: float, h: float) -> floa
     return -tilt(f, w, h)
 
 
+def divides_one_height(f: Callable[[float], float], w: float, h: float) -> float:
+    """Python divides before it subtracts, so only `f(w - h)` was divided. Put brackets round the
+    whole rise."""
+    return f(w + h) - f(w - h) / (2 * h)
+
+
+def has_no_brackets(f: Callable[[float], float], w: float, h: float) -> float:
+    """With no brackets, only `f(w - h)` is halved, and it is then *multiplied* by `h`. The rise
+    needs a pair of brackets, and so does the run."""
+    return f(w + h) - f(w - h) / 2 * h
+
+
+def nudges_left(f: Callable[[float], float], w: float, h: float) -> float:
+    """That is a one-sided nudge, from `w - h` to `w`. Go on to `w + h`."""
+    return (f(w) - f(w - h)) / h
+
+
+def rises_half_way(f: Callable[[float], float], w: float, h: float) -> float:
+    """Your run spans both sides, but your rise starts at `w`. Start it at `w - h`."""
+    return nudges_one_side(f, w, h) / 2
+
+
+def stops_at_the_rise(f: Callable[[float], float], w: float, h: float) -> float:
+    """That is the rise. A slope is the rise divided by the run."""
+    return f(w + h) - f(w - h)
+
+
+def halves_the_rise(f: Callable[[float], float], w: float, h: float) -> float:
+    """You divided the rise by 2. The two points are `2 * h` apart."""
+    return stops_at_the_rise(f, w, h) / 2
+
+
+def adds_the_heights(f: Callable[[float], float], w: float, h: float) -> float:
+    """You added the two heights. The rise is their difference."""
+    return (f(w + h) + f(w - h)) / (2 * h)
+
+
 TILT = Exercise(
     "02/tilt",
     tilt,
-    cases=lambda: [(np.square, 3.0, 0.5), (np.exp, 1.0, 0.1), (np.cos, 2.0, 0.25)],
-    mistakes=[halves_the_run, nudges_one_side, multiplies_by_h, subtracts_backwards],
+    cases=lambda: [
+        (np.square, 3.0, 0.5),
+        (np.exp, 1.0, 0.1),
+        (np.cos, 2.0, 0.25),
+        (np.exp, -0.5, 0.75),
+    ],
+    mistakes=[
+        halves_the_run,
+        nudges_one_side,
+        multiplies_by_h,
+        subtracts_backwards,
+        divides_one_height,
+        has_no_brackets,
+        nudges_left,
+        rises_half_way,
+        stops_at_the_rise,
+        halves_the_rise,
+        adds_the_heights,
+    ],
     hints=[
         "You can call `f` like any function: `f(w + h)` is the height on the right.",
         "Divide the difference between the two heights by the distance between the two points.",
@@ -101,6 +158,45 @@ def only_drops_the_two(x: np.ndarray, y: np.ndarray, w: float, b: float) -> tupl
     return along_w / 2, along_b / 2
 
 
+def signs_the_product(x: np.ndarray, y: np.ndarray, w: float, b: float) -> Line:
+    """The tilt along `b` is right. Along `w` you took the sign of `error * x`, which loses the size
+    of `x`. Take the sign of the error alone, then multiply."""
+    return mae_gradient(np.sign(x), y - w * x, 0, b)
+
+
+def leaves_out_x(x: np.ndarray, y: np.ndarray, w: float, b: float) -> Line:
+    """The tilt along `b` is right, but `w` needs its own. Raising `w` by a little raises each error
+    by `x` times as much."""
+    _, along_b = mae_gradient(x, y, w, b)
+    return along_b, along_b
+
+
+def averages_before_multiplying(x: np.ndarray, y: np.ndarray, w: float, b: float) -> Line:
+    """Along `w` you multiplied two means. Multiply each sign by its own `x` first, then average."""
+    _, along_b = mae_gradient(x, y, w, b)
+    return along_b * x.mean(), along_b
+
+
+def signs_the_mean(x: np.ndarray, y: np.ndarray, w: float, b: float) -> Line:
+    """You took the sign after averaging, so each tilt is +1 or -1. Take the sign of each error
+    first."""
+    along_w, along_b = uses_squared_error(x, y, w, b)
+    return np.sign(along_w), np.sign(along_b)
+
+
+def sizes_the_product(x: np.ndarray, y: np.ndarray, w: float, b: float) -> Line:
+    """You averaged sizes, so your tilts can never be negative. A tilt is how fast the size
+    *changes*: +1 where the error is positive, and -1 where it is negative."""
+    error = b + w * x - y
+    return np.mean(np.abs(error * x)), np.mean(np.abs(error))
+
+
+def ignores_negative_errors(x: np.ndarray, y: np.ndarray, w: float, b: float) -> Line:
+    """Your negative errors count as 0, as they do in `error > 0`. They should count as -1."""
+    above = b + w * x > y
+    return np.mean(above * x), np.mean(above)
+
+
 MAE_GRADIENT = Exercise(
     "02/mae-gradient",
     mae_gradient,
@@ -111,6 +207,12 @@ MAE_GRADIENT = Exercise(
         keeps_the_two,
         keeps_the_sizes,
         only_drops_the_two,
+        signs_the_product,
+        leaves_out_x,
+        averages_before_multiplying,
+        signs_the_mean,
+        sizes_the_product,
+        ignores_negative_errors,
     ],
     hints=[
         "Raising `b` by a little raises every error by that much. What does that do to each `|d|`?",
@@ -130,6 +232,28 @@ DIVERGING = Quiz(
     },
     right="B",
 )
+
+
+def walk(
+    x: np.ndarray,
+    y: np.ndarray,
+    rate: float,
+    batches: Sequence[slice | np.ndarray],
+    *,
+    start: Line = (0, 0),
+    pools: tuple[Function, Function] = (np.mean, np.mean),
+    in_turn: bool = False,
+) -> Line:
+    """Take a step on each batch of rows. ``pools`` gather the rows' tilts along `w` and `b`."""
+    w, b = start
+    for rows in batches:
+        error = b + w * x[rows] - y[rows]
+        w = w - rate * 2 * pools[0](error * x[rows])
+        b = b - rate * 2 * pools[1](b + w * x[rows] - y[rows] if in_turn else error)
+    return w, b
+
+
+EVERY_ROW = slice(None)
 
 
 # Exercise 3
@@ -157,13 +281,9 @@ def sums_the_loss(x: np.ndarray, y: np.ndarray, rate: float, steps: int) -> tupl
     return w, b
 
 
-def mends_the_slope(x: np.ndarray, y: np.ndarray, rate: float, steps: int) -> tuple[float, float]:
+def mends_the_slope(x: np.ndarray, y: np.ndarray, rate: float, steps: int) -> Line:
     """The slope's step is right now. The intercept's has the same fault."""
-    w, b = 0.0, 0.0
-    for _ in range(steps):
-        error = b + w * x - y
-        w, b = w - rate * 2 * np.mean(error * x), b - rate * 2 * np.sum(error)
-    return w, b
+    return walk(x, y, rate, [EVERY_ROW] * steps, pools=(np.mean, np.sum))
 
 
 def drops_the_two(x: np.ndarray, y: np.ndarray, rate: float, steps: int) -> tuple[float, float]:
@@ -171,12 +291,71 @@ def drops_the_two(x: np.ndarray, y: np.ndarray, rate: float, steps: int) -> tupl
     return fit_line(x, y, rate / 2, steps)
 
 
+def mends_the_intercept(x: np.ndarray, y: np.ndarray, rate: float, steps: int) -> Line:
+    """The intercept's step is right now. The slope's has the same fault."""
+    return walk(x, y, rate, [EVERY_ROW] * steps, pools=(np.sum, np.mean))
+
+
+def recomputes_the_error(x: np.ndarray, y: np.ndarray, rate: float, steps: int) -> Line:
+    """The means are right, but you moved `w` and then used the new `w` to find the tilt along `b`.
+    Both tilts should come from the same errors."""
+    return walk(x, y, rate, [EVERY_ROW] * steps, in_turn=True)
+
+
+def divides_twice(x: np.ndarray, y: np.ndarray, rate: float, steps: int) -> Line:
+    """Your steps now *shrink* with the number of rows. `np.mean` already divides by it, so do not
+    divide again."""
+    return fit_line(x, y, rate / len(x), steps)
+
+
+def divides_by_the_steps(x: np.ndarray, y: np.ndarray, rate: float, steps: int) -> Line:
+    """You divided by the number of steps. A mean divides by the number of *rows*."""
+    return sums_the_loss(x, y, rate / steps, steps)
+
+
+def climbs(x: np.ndarray, y: np.ndarray, rate: float, steps: int) -> Line:
+    """The means are right, but your steps go uphill. With the error as the prediction minus `y`,
+    subtract the gradient."""
+    return fit_line(x, y, -rate, steps)
+
+
+def returns_after_one_step(x: np.ndarray, y: np.ndarray, rate: float, steps: int) -> Line:
+    """That is one right step, however many are asked for. Are the updates inside the loop, and the
+    `return` after it?"""
+    return fit_line(x, y, rate, 1)
+
+
+def with_the_rate_over(divisor: int) -> Function:
+    def shrinks_the_steps(x: np.ndarray, y: np.ndarray, rate: float, steps: int) -> Line:
+        """You shortened the steps by a fixed factor, which suits one size of table only. They still
+        grow with the number of rows, because the gradient is a total and not a mean."""
+        return sums_the_loss(x, y, rate / divisor, steps)
+
+    return shrinks_the_steps
+
+
 REPAIR_DESCENT = Exercise(
     "02/repair-descent",
     fit_line,
     starter=sums_the_loss,
-    cases=lambda: [(X, Y, 0.05, 1), (X, Y, 0.05, 10), (*points(20), 0.05, 15)],
-    mistakes=[sums_the_loss, mends_the_slope, drops_the_two],
+    cases=lambda: [
+        (X, Y, 0.05, 1),
+        (X, Y, 0.05, 10),
+        (*points(20), 0.05, 15),
+        (*points(7), 0.02, 4),
+    ],
+    mistakes=[
+        sums_the_loss,
+        mends_the_slope,
+        drops_the_two,
+        mends_the_intercept,
+        recomputes_the_error,
+        divides_twice,
+        divides_by_the_steps,
+        climbs,
+        returns_after_one_step,
+        *map(with_the_rate_over, [2, 10, 20, 100]),
+    ],
     hints=[
         "If you listed every point twice, should the steps change? Do they?",
         "Compare the two updates with the formulas for the gradient. One word is wrong in each.",
@@ -221,6 +400,54 @@ def adds_b_z_as_is(w_z: float, b_z: float, x: np.ndarray, y: np.ndarray) -> tupl
     return w, b + b_z
 
 
+def forgets_the_sd_of_x(w_z: float, b_z: float, x: np.ndarray, y: np.ndarray) -> Line:
+    """Your slope is still per standard deviation of `x`. Make it per unit of `x`."""
+    return original_units(w_z * x.std(), b_z, x, y)
+
+
+def forgets_the_sd_of_y(w_z: float, b_z: float, x: np.ndarray, y: np.ndarray) -> Line:
+    """Your slope is still in standard deviations of `y`. Convert that end of it too."""
+    return original_units(w_z / y.std(), b_z, x, y)
+
+
+def forgets_the_mean_of_y(w_z: float, b_z: float, x: np.ndarray, y: np.ndarray) -> Line:
+    """The slope is right, but the whole line is too low by `y.mean()`. Standardising took that
+    away, so add it back."""
+    w, b = original_units(w_z, b_z, x, y)
+    return w, b - y.mean()
+
+
+def walks_the_wrong_way(w_z: float, b_z: float, x: np.ndarray, y: np.ndarray) -> Line:
+    """The slope is right. To get from the mean of `x` back to 0, *subtract* the slope times that
+    mean."""
+    w, height = stays_centred(w_z, b_z, x, y)
+    return w, height + w * x.mean()
+
+
+def walks_back_with_w_z(w_z: float, b_z: float, x: np.ndarray, y: np.ndarray) -> Line:
+    """The slope is right, but the intercept uses `w_z` where it needs that converted slope."""
+    w, height = stays_centred(w_z, b_z, x, y)
+    return w, height - w_z * x.mean()
+
+
+def only_stretches_b_z(w_z: float, b_z: float, x: np.ndarray, y: np.ndarray) -> Line:
+    """The slope is right. Standardising also *shifted* both `x` and `y`, so the intercept needs
+    both of their means."""
+    return w_z * y.std() / x.std(), b_z * y.std()
+
+
+def treats_b_z_as_a_slope(w_z: float, b_z: float, x: np.ndarray, y: np.ndarray) -> Line:
+    """The slope is right. An intercept is a height, so it does not convert as a slope does. Write
+    out the prediction in terms of `x`, and set `x` to 0."""
+    return w_z * y.std() / x.std(), b_z * y.std() / x.std()
+
+
+def uses_sample_sds(w_z: float, b_z: float, x: np.ndarray, y: np.ndarray) -> Line:
+    """You converted with `ddof=1`. The lesson standardised with plain `.std()`, and the way back
+    must use the same."""
+    return original_units(w_z, b_z * y.std(ddof=1) / y.std(), x, y)
+
+
 ORIGINAL_UNITS = Exercise(
     "02/original-units",
     original_units,
@@ -228,8 +455,22 @@ ORIGINAL_UNITS = Exercise(
         (1.0, 0.0, np.array([10.0, 20, 30]), np.array([25.0, 45, 65])),
         (0.5, 1.0, np.array([1.0, 3]), np.array([10.0, 30])),
         (-0.8, 0.2, *points(15)),
+        (0.9, -0.3, np.array([180.0, 195, 220]), np.array([3500.0, 3800, 5300])),
     ],
-    mistakes=[inverts_the_ratio, stays_centred, ignores_b_z, adds_b_z_as_is],
+    mistakes=[
+        inverts_the_ratio,
+        stays_centred,
+        ignores_b_z,
+        adds_b_z_as_is,
+        forgets_the_sd_of_x,
+        forgets_the_sd_of_y,
+        forgets_the_mean_of_y,
+        walks_the_wrong_way,
+        walks_back_with_w_z,
+        only_stretches_b_z,
+        treats_b_z_as_a_slope,
+        uses_sample_sds,
+    ],
     hints=[
         "The prediction is `y.mean() + y.std() * (b_z + w_z * z)`. Write `z` in terms of `x`.",
         "Whatever multiplies `x` is the slope. Whatever is left when `x` is 0 is the intercept.",
@@ -281,6 +522,10 @@ def one_epoch(x: np.ndarray, y: np.ndarray, rate: float, batch_size: int) -> tup
     return w, b
 
 
+def dealt(n: int, size: int) -> list[slice]:
+    return [slice(first, first + size) for first in range(0, n, size)]
+
+
 def drops_last(x: np.ndarray, y: np.ndarray, rate: float, batch_size: int) -> tuple[float, float]:
     """The rows left over at the end were never used. They make a smaller, final batch."""
     whole = len(x) // batch_size * batch_size
@@ -302,34 +547,132 @@ def half_steps(x: np.ndarray, y: np.ndarray, rate: float, batch_size: int) -> tu
     return one_epoch(x, y, rate / 2, batch_size)
 
 
-def pads_last(x: np.ndarray, y: np.ndarray, rate: float, batch_size: int) -> tuple[float, float]:
-    """The last batch is short, and you still divided by `batch_size`. Average over the rows that
-    it really has."""
-    w, b = 0.0, 0.0
-    for first in range(0, len(x), batch_size):
-        rows = slice(first, first + batch_size)
-        error = b + w * x[rows] - y[rows]
-        w = w - rate * 2 * np.sum(error * x[rows]) / batch_size
-        b = b - rate * 2 * np.sum(error) / batch_size
-    return w, b
+def pads_last(x: np.ndarray, y: np.ndarray, rate: float, batch_size: int) -> Line:
+    """The last batch is short, and you still divided by `batch_size`. Average over the rows that it
+    really has."""
+    return walk(x, y, rate / batch_size, dealt(len(x), batch_size), pools=(np.sum, np.sum))
 
 
-def takes_turns(x: np.ndarray, y: np.ndarray, rate: float, batch_size: int) -> tuple[float, float]:
+def takes_turns(x: np.ndarray, y: np.ndarray, rate: float, batch_size: int) -> Line:
     """You moved `w`, then used the new `w` to find the tilt along `b`. Work out both tilts at the
     same place, before you change either."""
-    w, b = 0.0, 0.0
-    for first in range(0, len(x), batch_size):
-        rows = slice(first, first + batch_size)
-        w = w - rate * 2 * np.mean((b + w * x[rows] - y[rows]) * x[rows])
-        b = b - rate * 2 * np.mean(b + w * x[rows] - y[rows])
-    return w, b
+    return walk(x, y, rate, dealt(len(x), batch_size), in_turn=True)
+
+
+def sums_each_batch(x: np.ndarray, y: np.ndarray, rate: float, batch_size: int) -> Line:
+    """You stepped on each batch's *total* squared error, so larger batches take longer steps. Use
+    its mean."""
+    return walk(x, y, rate, dealt(len(x), batch_size), pools=(np.sum, np.sum))
+
+
+def divides_by_every_row(x: np.ndarray, y: np.ndarray, rate: float, batch_size: int) -> Line:
+    """You divided by the number of rows in the whole table. Average over those in the batch."""
+    return sums_each_batch(x, y, rate / len(x), batch_size)
+
+
+def last_only(x: np.ndarray, y: np.ndarray, rate: float, batch_size: int) -> Line:
+    """Only the last batch has counted. Are `w` and `b` set to 0 inside the loop, or updated only
+    after it?"""
+    return walk(x, y, rate, dealt(len(x), batch_size)[-1:])
+
+
+def never_slices(x: np.ndarray, y: np.ndarray, rate: float, batch_size: int) -> Line:
+    """You take the right number of steps, but each uses all the rows. Work out the errors from the
+    batch alone."""
+    return fit_line(x, y, rate, math.ceil(len(x) / batch_size))
+
+
+def steps_uphill(x: np.ndarray, y: np.ndarray, rate: float, batch_size: int) -> Line:
+    """Your steps go uphill. With the error as the prediction minus `y`, subtract the gradient."""
+    return one_epoch(x, y, -rate, batch_size)
+
+
+def shuffles(x: np.ndarray, y: np.ndarray, rate: float, batch_size: int) -> Line:
+    """You shuffled the rows. That is usual in practice, but here take them in the order given."""
+    order = np.random.default_rng(0).permutation(len(x))
+    return one_epoch(x[order], y[order], rate, batch_size)
+
+
+def evens_the_batches(x: np.ndarray, y: np.ndarray, rate: float, batch_size: int) -> Line:
+    """You shared the rows out evenly, as `np.array_split` does. Every batch but the last should
+    hold exactly `batch_size`."""
+    return counts_batches(x, y, rate, math.ceil(len(x) / batch_size))
+
+
+def counts_batches(x: np.ndarray, y: np.ndarray, rate: float, batch_size: int) -> Line:
+    """You made `batch_size` batches. It is the number of *rows* in each one."""
+    return walk(x, y, rate, np.array_split(np.arange(len(x)), batch_size))
+
+
+def slicing(batches: Callable[[int, int], list[slice]]) -> Function:
+    def averages_no_rows(x: np.ndarray, y: np.ndarray, rate: float, batch_size: int) -> Line:
+        """The likeliest source of your `nan` is the mean of an empty batch. Print where each slice
+        starts and stops: the second should run from `batch_size` to twice that, and none should
+        start beyond the last row."""
+        return walk(x, y, rate, batches(len(x), batch_size))
+
+    return averages_no_rows
+
+
+def takes_a_batch_too_many(x: np.ndarray, y: np.ndarray, rate: float, batch_size: int) -> Line:
+    """When the rows divide evenly you take one more batch, which is empty, and its mean is `nan`.
+    Let `range` count in steps of `batch_size`, up to `len(x)`."""
+    return walk(x, y, rate, dealt(len(x) + 1, batch_size))
+
+
+def overlapping(count: Callable[[int, int], int]) -> Function:
+    def overlaps(x: np.ndarray, y: np.ndarray, rate: float, batch_size: int) -> Line:
+        """Your batches overlap, because each starts one row after the last. It should start
+        `batch_size` rows after."""
+        starts = range(count(len(x), batch_size))
+        return walk(x, y, rate, [slice(first, first + batch_size) for first in starts])
+
+    return overlaps
+
+
+def starting_from(start: Line) -> Function:
+    def starts_elsewhere(x: np.ndarray, y: np.ndarray, rate: float, batch_size: int) -> Line:
+        """You set out from `w = -1`, as the lesson's walks did. Start from `w = b = 0`."""
+        return walk(x, y, rate, dealt(len(x), batch_size), start=start)
+
+    return starts_elsewhere
 
 
 ONE_EPOCH = Exercise(
     "02/one-epoch",
     one_epoch,
-    cases=lambda: [(X, Y, 0.05, 2), (X, Y, 0.05, 3), (*points(23), 0.1, 5), (*points(6), 0.1, 1)],
-    mistakes=[drops_last, one_step, first_only, half_steps, pads_last, takes_turns],
+    cases=lambda: [
+        (X, Y, 0.05, 2),
+        (X, Y, 0.05, 3),
+        (*points(23), 0.1, 5),
+        (*points(6), 0.1, 1),
+        (X, Y, 0.05, 6),
+    ],
+    mistakes=[
+        drops_last,
+        one_step,
+        first_only,
+        half_steps,
+        pads_last,
+        takes_turns,
+        sums_each_batch,
+        divides_by_every_row,
+        last_only,
+        never_slices,
+        steps_uphill,
+        shuffles,
+        evens_the_batches,
+        counts_batches,
+        takes_a_batch_too_many,
+        slicing(lambda n, size: [slice(first, size) for first in range(0, n, size)]),
+        slicing(lambda n, size: dealt(n * size, size)[::size]),
+        slicing(lambda n, size: dealt(n * size, size)),
+        overlapping(lambda n, size: n),
+        overlapping(lambda n, size: n // size),
+        overlapping(lambda n, size: math.ceil(n / size)),
+        starting_from((-1, 0)),
+        starting_from((-1, 1)),
+    ],
     hints=[
         "`range(0, len(x), batch_size)` gives the position at which each batch starts.",
         "`x[first : first + batch_size]` is one batch. Work out its errors once, then update both "
@@ -352,8 +695,17 @@ def steps_needed(x: np.ndarray, rate: float) -> int:
     return steps
 
 
+def steps_with(curvature: float, rate: float) -> int:
+    return steps_needed(np.ones(1), rate * curvature)
+
+
+def exact_steps(x: np.ndarray, rate: float) -> float:
+    return np.log(0.01) / np.log(abs(1 - 2 * rate * np.mean(x**2)))
+
+
 def stops_one_short(x: np.ndarray, rate: float) -> int:
-    """One step short: the distance is still just above 1%. Round up, not down."""
+    """One step short: the distance is still just above 1%. Count the step that crosses the line too
+    or, if you used logs, round up."""
     return steps_needed(x, rate) - 1
 
 
@@ -368,11 +720,85 @@ def squares_the_mean(x: np.ndarray, rate: float) -> int:
     return steps_needed(x.mean(keepdims=True), rate)
 
 
+def rounds_to_the_nearest(x: np.ndarray, rate: float) -> int:
+    """You rounded to the nearest step, which sometimes stops just above 1%. Always round up."""
+    return round(exact_steps(x, rate))
+
+
+def never_rounds(x: np.ndarray, rate: float) -> float:
+    """The distance reaches 1% part of the way through a step. Round up to a whole number."""
+    return exact_steps(x, rate)
+
+
+def leaves_out_the_two(x: np.ndarray, rate: float) -> int:
+    """Your factor is `1 - rate * c`. The gradient of a square brings a 2 with it."""
+    return steps_needed(x, rate / 2)
+
+
+def sums_the_squares(x: np.ndarray, rate: float) -> int:
+    """Your curvature is the *sum* of the squares. The loss is a mean, and so is its curvature."""
+    return steps_with(np.sum(x**2), rate)
+
+
+def never_squares(x: np.ndarray, rate: float) -> int:
+    """Your curvature is the mean of `x`. It should be the mean of its squares."""
+    return steps_with(x.mean(), rate)
+
+
+def keeps_the_intercept(x: np.ndarray, rate: float) -> int:
+    """You used the steeper curvature of the bowl for `w` *and* `b`. With no intercept there is only
+    one, the mean of `x**2`."""
+    steep = np.linalg.eigvalsh([[np.mean(x**2), x.mean()], [x.mean(), 1]]).max()
+    return steps_with(steep, rate)
+
+
+def watches_the_loss(x: np.ndarray, rate: float) -> int:
+    """After that many steps the distance is at 10%, and only its square is at 1%. The distance
+    itself must get down to 0.01."""
+    return math.ceil(exact_steps(x, rate) / 2)
+
+
+def logs_a_negative_factor(x: np.ndarray, rate: float) -> int:
+    """When the walk zig-zags the factor is negative, and has no log. Only its *size* matters."""
+    return math.ceil(np.log(0.01) / np.log(1 - 2 * rate * np.mean(x**2)))
+
+
+def leaves_the_domain(x: np.ndarray, rate: float) -> int:
+    """`math.log` refuses a negative number, and the factor is negative when the walk zig-zags. Only
+    its *size* matters."""
+    return math.ceil(math.log(0.01, 1 - 2 * rate * np.mean(x**2)))
+
+
+def bowls() -> list[Case]:
+    # A learner's loop never ends if its factor is 1 or more in size. So the zig-zags have one row,
+    # and the other rates are low enough to converge even with a sum in place of the mean.
+    cases = [(np.array([1.0, 3]), 0.04), (X, 0.001), (np.array([3.0]), 0.08)]
+    cases += [(np.array([5.0]), 0.038), (np.array([2.0]), 0.1245), (np.array([-1.0, 4]), 0.03)]
+    rng = np.random.default_rng(2)
+    for _ in range(25):
+        x = rng.uniform(1, 4, rng.integers(2, 6)).round(1)
+        cases.append((x, round(rng.uniform(0.1, 0.9) / np.sum(x**2), 4)))
+    return [case for case in cases if 0.02 < exact_steps(*case) % 1 < 0.98]
+
+
 STEPS_NEEDED = Exercise(
     "02/steps-needed",
     steps_needed,
-    cases=lambda: [(np.array([1.0, 3]), 0.05), (X, 0.001), (X, 0.12), (points(12)[0], 0.02)],
-    mistakes=[stops_one_short, ignores_the_zig_zag, squares_the_mean],
+    cases=bowls,
+    mistakes=[
+        stops_one_short,
+        ignores_the_zig_zag,
+        squares_the_mean,
+        rounds_to_the_nearest,
+        never_rounds,
+        leaves_out_the_two,
+        sums_the_squares,
+        never_squares,
+        keeps_the_intercept,
+        watches_the_loss,
+        logs_a_negative_factor,
+        leaves_the_domain,
+    ],
     hints=[
         "The factor is `1 - 2 * rate * np.mean(x**2)`. What does a negative one do?",
         "Start with a distance of 1. Multiply by the factor's size until you are at or below 0.01, "

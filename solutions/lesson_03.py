@@ -1,22 +1,98 @@
 """Keras and PyTorch."""
 
+from functools import cache
+from itertools import product
+
 import numpy as np
 
-from helpers.key import Case, Exercise, Notes, Quiz
+from helpers.key import Case, Exercise, Function, Notes, Quiz
 
 
-def standardised_points() -> list[Case]:
+def points(spread: float = 1) -> list[Case]:
+    """Cases with a centred `x`. The second has more rows than Keras's default batch."""
     rng = np.random.default_rng(3)
-    x = rng.normal(size=12)
-    x = (x - x.mean()) / x.std()
+    x = rng.normal(size=41)
+    x = spread * standardised(x)
     return [
         (np.array([-1.0, -1, 1, 1]), np.array([2.0, 4, 6, 8])),
-        (x, 3 - 4 * x + rng.normal(size=12)),
+        (x, 3 - 4 * x + rng.normal(size=41)),
     ]
+
+
+def wider_points() -> list[Case]:
+    # In a perfectly round bowl, a step twice too long comes back to its start as if it never moved.
+    return points(spread=1.1)
+
+
+def standardised(values: np.ndarray) -> np.ndarray:
+    return (values - values.mean()) / values.std()
 
 
 def least_squares(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     return np.polyval(np.polyfit(x, y, 1), x)
+
+
+@cache
+def keras_start() -> tuple[float, float]:
+    import keras
+
+    keras.utils.set_random_seed(0)
+    model = keras.Sequential([keras.Input(shape=(1,)), keras.layers.Dense(1)])
+    return model.get_weights()[0].item(), 0
+
+
+@cache
+def torch_start() -> tuple[float, float]:
+    import torch
+
+    torch.manual_seed(0)
+    model = torch.nn.Linear(1, 1)
+    return model.weight.item(), model.bias.item()
+
+
+def fading_mean(values: np.ndarray, keep: float) -> np.ndarray:
+    return (1 - keep) * keep ** np.arange(len(values))[::-1] @ values
+
+
+# Each activation, and its slope in terms of its own output.
+ACTIVATIONS: dict[str, tuple[Function, Function]] = {
+    "linear": (lambda total: total, np.ones_like),
+    "relu": (lambda total: np.maximum(total, 0), np.sign),
+    "sigmoid": (lambda total: 1 / (1 + np.exp(-total)), lambda output: output * (1 - output)),
+    "tanh": (np.tanh, lambda output: 1 - output**2),
+}
+# Each optimizer's step at a rate of 1, given all the gradients so far. Adam's holds while the
+# gradient hardly changes, as it does at Adam's default rate.
+STEPS: dict[str, Function] = {
+    "sgd": lambda gradients: gradients[-1],
+    "unwiped": lambda gradients: gradients.sum(axis=0),
+    "rmsprop": lambda gradients: gradients[-1] / np.sqrt(fading_mean(gradients**2, 0.9) + 1e-7),
+    "adam": lambda gradients: np.sign(gradients[-1].round(6)),
+}
+
+
+def neuron(
+    x: np.ndarray,
+    y: np.ndarray,
+    start: tuple[float, float],
+    *,
+    optimizer: str = "sgd",
+    rate: float = 0.25,
+    epochs: int = 25,
+    activation: str = "linear",
+    loss: str = "mse",
+) -> np.ndarray:
+    """What one trained neuron predicts. In NumPy, a check can afford to try many mistakes."""
+    squash, slope = ACTIVATIONS[activation]
+    design, weights = np.column_stack([x, np.ones(len(x))]), np.array(start)
+    gradients = np.zeros((epochs, 2))
+    for epoch in range(epochs):
+        output = squash(design @ weights)
+        pull = 2 * (output - y) if loss == "mse" else np.sign(output - y)
+        gradients[epoch] = pull * slope(output) @ design / len(x)
+        step = rate * STEPS[optimizer](gradients[: epoch + 1])
+        weights = (weights - step).astype(np.float32)  # to overflow when the frameworks do
+    return squash(design @ weights)
 
 
 VALIDATION_SPLIT = Quiz(
@@ -66,21 +142,33 @@ def keeps_tanh(x: np.ndarray, y: np.ndarray) -> np.ndarray:
 def tries_relu(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     """`relu` turns every negative total into 0, and those rows then give no gradient. Any
     activation bends the line, so use none."""
-    import keras
+    return neuron(x, y, keras_start(), activation="relu")
 
-    keras.utils.set_random_seed(0)
-    model = keras.Sequential([keras.Input(shape=(1,)), keras.layers.Dense(1, activation="relu")])
-    model.compile(optimizer=keras.optimizers.SGD(0.25), loss="mse")
-    model.fit(x.reshape(-1, 1), y, epochs=25, batch_size=len(x), verbose=0)
-    return model.predict(x.reshape(-1, 1), verbose=0).ravel()
+
+def tries_sigmoid(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """`sigmoid` squeezes every output between 0 and 1, which suits a probability. A regression must
+    be free to predict any number, so use no activation."""
+    return neuron(x, y, keras_start(), activation="sigmoid")
+
+
+def changes_the_loss(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The activation is mended, but you made MAE the *loss*, which is what training reduces. Keep
+    `loss="mse"`, and change only `metrics`."""
+    return neuron(x, y, keras_start(), loss="mae")
+
+
+def squeezes_y_to_fit(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Standardising `y` brings it nearer to the range of `tanh`, but the output is still bent, and
+    cannot go beyond one standard deviation. Take the activation out."""
+    return y.mean() + y.std() * neuron(x, standardised(y), keras_start(), activation="tanh")
 
 
 ACTIVATION = Exercise(
     "03/activation",
     keras_line,
     starter=keeps_tanh,
-    cases=standardised_points,
-    mistakes=[keeps_tanh, tries_relu],
+    cases=points,
+    mistakes=[keeps_tanh, tries_relu, tries_sigmoid, changes_the_loss, squeezes_y_to_fit],
     hints=[
         "Which part of a neuron did we leave out to get `b + w * x`?",
         'Delete the `activation` argument, and change the metric to `"mae"`.',
@@ -121,7 +209,8 @@ def stops_early(x: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 def stays_standardised(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     """The fit is right, but these predictions are still in standard deviations. Turn them back into
-    the units of `y`."""
+    the units of `y`, with the mean and standard deviation that it had *before* you standardised
+    it."""
     return (least_squares(x, y) - y.mean()) / y.std()
 
 
@@ -131,10 +220,93 @@ def forgets_the_mean(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     return least_squares(x, y) - y.mean()
 
 
-def keeps_rmsprop(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """The scaling is right, but `"rmsprop"` still takes tiny steps. On a round bowl, plain SGD can
-    take long ones."""
-    return y.mean() + y.std() * stops_early((x - x.mean()) / x.std(), (y - y.mean()) / y.std())
+def forgets_the_sd(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """You added the mean back, but the distances from it are still in standard deviations of `y`.
+    Multiply by that first."""
+    return y.mean() + stays_standardised(x, y)
+
+
+def undoes_in_the_wrong_order(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """You added the mean and then multiplied. Undo the last thing first: multiply by the standard
+    deviation, then add the mean."""
+    return forgets_the_sd(x, y) * y.std()
+
+
+def returns_in_units_of_x(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """You scaled the predictions back with the mean and standard deviation of `x`. They are
+    predictions of `y`."""
+    return x.mean() + x.std() * stays_standardised(x, y)
+
+
+def scales_back_twice(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The predictions were already in the units of `y` when you scaled them back. Did you train on
+    `y`, and not on its standardised copy?"""
+    return y.mean() + y.std() * least_squares(x, y)
+
+
+def predicts_from_raw_x(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The model was trained on standardised inputs, and `predict` was given raw ones. Give it the
+    same kind in both places."""
+    return y.mean() + y.std() * np.corrcoef(x, y)[0, 1] * x
+
+
+def only_centres(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """`x` is centred, but its spread still depends on its units. When that is wide, the steps
+    overshoot until the numbers overflow. Divide by its standard deviation too."""
+    return y.mean() + y.std() * neuron(x - x.mean(), standardised(y), keras_start())
+
+
+def raw_x_with(rate: float, epochs: int, scales_y: bool) -> Function:
+    def leaves_x_raw(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """The model is trained on `x` in its own units, so a rate that suits small values
+        overshoots on large ones until the numbers overflow. No rate suits all units: standardise
+        `x`."""
+        centre, spread = (y.mean(), y.std()) if scales_y else (0, 1)
+        fitted = neuron(x, (y - centre) / spread, keras_start(), rate=rate, epochs=epochs)
+        return centre + spread * fitted
+
+    return leaves_x_raw
+
+
+DEFAULT_RATES = {"rmsprop": 0.001, "adam": 0.001, "sgd": 0.01}
+
+
+def by_default(x: np.ndarray, y: np.ndarray, optimizer: str, epochs: int) -> np.ndarray:
+    rate = DEFAULT_RATES[optimizer]
+    return neuron(x, y, keras_start(), optimizer=optimizer, rate=rate, epochs=epochs)
+
+
+def unscaled_with(optimizer: str, epochs: int) -> Function:
+    def trains_longer(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """The weight is still near its random start. At its default rate this optimizer moves it by
+        about 0.001 a step, so a few more epochs cannot help. Standardise `x` and `y`, and take
+        longer steps."""
+        return by_default(x, y, optimizer, epochs)
+
+    return trains_longer
+
+
+def scaled_with(optimizer: str, epochs: int) -> Function:
+    def keeps_a_default_rate(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """The scaling is right, but training stops short: the default rates of `"rmsprop"`,
+        `"adam"` and `"sgd"` all take tiny steps. On a round bowl, `keras.optimizers.SGD` can be
+        given a much larger one."""
+        return y.mean() + y.std() * by_default(standardised(x), standardised(y), optimizer, epochs)
+
+    return keeps_a_default_rate
+
+
+def takes_small_batches(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Nearly, but Keras's default batches of 32 rows keep the line jittering round the answer. Give
+    `fit` all the rows at once, with `batch_size`."""
+    import keras
+
+    Z = standardised(x).reshape(-1, 1)
+    keras.utils.set_random_seed(0)
+    model = keras.Sequential([keras.Input(shape=(1,)), keras.layers.Dense(1)])
+    model.compile(optimizer=keras.optimizers.SGD(0.25), loss="mse")
+    model.fit(Z, standardised(y), epochs=30, verbose=0)
+    return y.mean() + y.std() * model.predict(Z, verbose=0).ravel()
 
 
 STOPPED_EARLY = Exercise(
@@ -142,14 +314,29 @@ STOPPED_EARLY = Exercise(
     keras_any_units,
     starter=stops_early,
     cases=lambda: [
-        (np.array([1.0, 2, 3, 4]), np.array([200.0, 400, 600, 800])),
-        (np.array([1990.0, 2000, 2005, 2020, 2024]), np.array([9.5, 7, 7.5, 3, 2])),
+        (np.array([1900.0, 1950, 1980, 2020]), np.array([9.5, 7, 7.5, 2])),
+        (np.linspace(2, 7, 35), 200 * np.linspace(2, 7, 35) + 100 * np.sin(np.arange(35))),
     ],
-    mistakes=[stops_early, stays_standardised, forgets_the_mean, keeps_rmsprop],
+    mistakes=[
+        stays_standardised,
+        forgets_the_mean,
+        forgets_the_sd,
+        undoes_in_the_wrong_order,
+        returns_in_units_of_x,
+        scales_back_twice,
+        predicts_from_raw_x,
+        only_centres,
+        *(raw_x_with(*run) for run in product([0.25, 0.1, 0.01], [20, 30], [False, True])),
+        *(unscaled_with(*run) for run in [("rmsprop", 30), ("rmsprop", 100), ("adam", 30)]),
+        *(scaled_with(*run) for run in product(DEFAULT_RATES, [20, 25, 30])),
+        # These two train real networks, so they are tried last.
+        stops_early,
+        takes_small_batches,
+    ],
     hints=[
         "No single learning rate suits all units. What makes every data set look alike?",
-        "Standardise `x` and `y`, train with `keras.optimizers.SGD(0.25)`, and scale the "
-        "predictions back.",
+        "Standardise `x` and `y`, train on the full batch with `keras.optimizers.SGD(0.25)`, and "
+        "scale the predictions back.",
     ],
     tolerance=2e-3,
 )
@@ -179,7 +366,7 @@ def by_hand(x: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 def mixes_precisions(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     """ "Double" means 64-bit numbers, which is what NumPy gave you. "Float" means 32-bit, which is
-    what the layer holds. Make `inputs` the way that `targets` is made."""
+    what the layer holds. Make `inputs` with `dtype=torch.float32`."""
     import torch
 
     inputs = torch.tensor(x).reshape(-1, 1)
@@ -196,7 +383,8 @@ def mixes_precisions(x: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 def records_the_update(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     """One down. A "leaf Variable" is a parameter that autograd is watching, and `-=` is the
-    "in-place operation". Tell PyTorch not to record the update."""
+    "in-place operation". Tell PyTorch not to record the update, by indenting it under a `with`
+    line."""
     import torch
 
     parameter = torch.zeros(1, requires_grad=True)
@@ -205,30 +393,74 @@ def records_the_update(x: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 
 def forgets_to_detach(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """This is the last of the three messages. The predictions still carry autograd's record, which
-    NumPy cannot hold. The message itself says what to call."""
+    """A tensor that still carries autograd's record was handed to NumPy, which cannot hold one. If
+    that is the last line, the message says what to call, and in which order. Inside the loop, keep
+    everything as tensors."""
     import torch
 
     return torch.zeros(1, requires_grad=True).numpy()
 
 
 def only_renames(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """The model has not moved from its random start. `parameter = parameter - ...` silences the
-    error, but makes a new tensor that the model never sees. Keep `-=`, and put it under
-    `torch.no_grad()`."""
+    """The model has not moved from its random start. Is the update still there? If it reads
+    `parameter = parameter - ...`, it makes a new tensor that the model never sees. Keep `-=`, and
+    put it under `torch.no_grad()`."""
+    return np.polyval(torch_start(), x)
+
+
+def cuts_the_record(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """`backward` has no record to follow. Is the loss worked out under `torch.no_grad()`, or from
+    something that was detached or told not to need a gradient? Only the update and the final
+    predictions should go unrecorded."""
     import torch
 
-    torch.manual_seed(0)
-    inputs = torch.tensor(x, dtype=torch.float32).reshape(-1, 1)
-    return torch.nn.Linear(1, 1)(inputs).detach().numpy().ravel()
+    torch.zeros(1).backward()
+    return x
+
+
+def never_calls_no_grad(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """What follows `with` must be called, with brackets: `with torch.no_grad():`."""
+    import torch
+
+    with torch.no_grad:  # type: ignore[attr-defined]
+        return x
+
+
+def uses_numpys_type(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """PyTorch has its own names for the types of number. Write `torch.float32`."""
+    import torch
+
+    return torch.tensor(x, dtype=np.float32).numpy()  # type: ignore[arg-type]
+
+
+def updates_once(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The model has taken just one step. Check the indentation: the update belongs inside the loop
+    of 40, and the `return` after it."""
+    return neuron(x, y, torch_start(), epochs=1)
+
+
+def loses_the_wipe(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The gradients now pile up from one step to the next. `model.zero_grad()` was not one of the
+    faults, and must run on every turn."""
+    return neuron(x, y, torch_start(), optimizer="unwiped", epochs=40)
 
 
 THREE_ERRORS = Exercise(
     "03/three-errors",
     by_hand,
     starter=mixes_precisions,
-    cases=standardised_points,
-    mistakes=[mixes_precisions, records_the_update, forgets_to_detach, only_renames],
+    cases=wider_points,
+    mistakes=[
+        mixes_precisions,
+        records_the_update,
+        forgets_to_detach,
+        only_renames,
+        cuts_the_record,
+        never_calls_no_grad,
+        uses_numpys_type,
+        updates_once,
+        loses_the_wipe,
+    ],
     hints=[
         "Try `by_hand(np.array([-1.0, 1.0]), np.array([2.0, 6.0]))` in a new cell.",
         "The faults are in the making of `inputs`, in the update, and in the last line.",
@@ -262,7 +494,7 @@ def never_settles(x: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 def never_wipes(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     """The gradients are still piling up from one step to the next. They must be wiped on every turn
-    of the loop."""
+    of the loop, by a call with its brackets."""
     import torch
 
     inputs = torch.tensor(x, dtype=torch.float32).reshape(-1, 1)
@@ -278,21 +510,59 @@ def never_wipes(x: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 
 def wipes_before_stepping(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """The model has not moved from its random start. If you wipe the gradient between `backward`
-    and `step`, there is nothing left to step with."""
+    """The model has not moved from its random start. Is the gradient wiped between `backward` and
+    `step`, which leaves nothing to step with? Or has one of those two calls gone?"""
+    return only_renames(x, y)
+
+
+def steps_once(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The model has taken just one step. Check the indentation: `optimizer.step()` belongs inside
+    the loop, and the `return` after it."""
+    return neuron(x, y, torch_start(), rate=0.05, epochs=1)
+
+
+def wipes_a_tensor(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Wiping is the cure, but a tensor such as `loss` has no `zero_grad`. The optimizer has, since
+    it holds the parameters."""
     import torch
 
-    torch.manual_seed(0)
-    inputs = torch.tensor(x, dtype=torch.float32).reshape(-1, 1)
-    return torch.nn.Linear(1, 1)(inputs).detach().numpy().ravel()
+    return torch.zeros(1).zero_grad()  # type: ignore[attr-defined]
+
+
+def wipes_what_is_not_there(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """A parameter's `.grad` is `None` until the first `backward`, so it cannot be zeroed yet.
+    `optimizer.zero_grad()` copes with that."""
+    import torch
+
+    return torch.zeros(1).grad.zero_().numpy()  # type: ignore[union-attr]
+
+
+def unwiped_with(rate: float, epochs: int) -> Function:
+    def tunes_instead(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """Another rate or more steps will not stop the swinging. The gradients are still piling up
+        from one step to the next: which of a training loop's four jobs is missing?"""
+        return neuron(x, y, torch_start(), optimizer="unwiped", rate=rate, epochs=epochs)
+
+    return tunes_instead
 
 
 NEVER_SETTLES = Exercise(
     "03/never-settles",
     never_settles,
     starter=never_wipes,
-    cases=standardised_points,
-    mistakes=[never_wipes, wipes_before_stepping],
+    cases=wider_points,
+    mistakes=[
+        never_wipes,
+        wipes_before_stepping,
+        steps_once,
+        wipes_a_tensor,
+        wipes_what_is_not_there,
+        unwiped_with(0.01, 150),
+        unwiped_with(0.005, 150),
+        unwiped_with(0.001, 150),
+        unwiped_with(0.05, 500),
+        unwiped_with(0.05, 1000),
+    ],
     hints=[
         "Print `model.bias.grad` at each step. Is it the gradient of *this* step's loss?",
         "A training loop has four jobs: wipe, score, `backward`, `step`. Count these.",
@@ -323,8 +593,9 @@ def flat_line(x: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 
 def compares_every_pair(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Every prediction is the mean of `y`, and no amount of training will change that. Print the
-    shape of `model(inputs) - targets`."""
+    """Every prediction is still the mean of `y`. Print the shape of the difference inside your
+    loss: it should hold one number for each row, so its two sides must both be columns, or both
+    flat."""
     import torch
 
     inputs = torch.tensor(x, dtype=torch.float32).reshape(-1, 1)
@@ -340,19 +611,25 @@ def compares_every_pair(x: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 
 def flattens_the_inputs(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """The shapes do need to match, but the layer wants its inputs as a column, one row for each
-    point. Change the targets instead."""
+    """The layer's size does not match its inputs. `Linear(1, 1)` wants them as a column, one row
+    for each point, and both were right as they stood. Change the targets instead."""
     import torch
 
     return torch.nn.Linear(1, 1)(torch.tensor(x, dtype=torch.float32))
+
+
+def leaves_a_column(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The fit is right, but the predictions come back as a column. Keep the `.ravel()` in the last
+    line."""
+    return least_squares(x, y).reshape(-1, 1)
 
 
 FLAT_LINE = Exercise(
     "03/flat-line",
     flat_line,
     starter=compares_every_pair,
-    cases=standardised_points,
-    mistakes=[compares_every_pair, flattens_the_inputs],
+    cases=wider_points,
+    mistakes=[compares_every_pair, flattens_the_inputs, leaves_a_column, cuts_the_record],
     hints=[
         "When a result is strange, print the shapes.",
         "What did a flat array minus a column give in lesson 0?",

@@ -38,8 +38,8 @@ def has_no_intercept(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> np.ndar
 
 
 def no_ones_for_new_rows(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> np.ndarray:
-    """In `table @ coefficients`, the table comes first and needs a column for each coefficient.
-    Have the new rows got their column of ones too?"""
+    """In `table @ coefficients`, the table needs a column for each coefficient. Have the old rows
+    and the new rows both got their column of ones?"""
     return X_new @ with_intercept(X, y)
 
 
@@ -59,13 +59,59 @@ def keeps_all_four_results(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> n
     return X_new @ np.linalg.lstsq(X, y)
 
 
+def sizes_the_ones_for_the_old_rows(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    """A column of ones must be as long as the table that it joins. `X` and `X_new` have different
+    numbers of rows, so each needs its own."""
+    return np.column_stack([np.ones(len(X)), X_new]) @ with_intercept(X, y)
+
+
+def puts_in_a_single_one(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    """The pieces that you stacked for the new rows have different lengths. Each new row needs its
+    own 1, and `np.ones(len(X_new))` makes them all."""
+    return np.column_stack([np.ones(1), X_new]) @ with_intercept(X, y)
+
+
+def multiplies_backwards(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    """The order matters with `@`. The table comes first, and the coefficients second."""
+    return with_intercept(X, y) @ np.column_stack([np.ones(len(X_new)), X_new])
+
+
+def stacks_flat_ones(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    """`np.hstack` and `np.concatenate` will not join a flat array to a table. `np.column_stack`
+    will, by standing it up as a column."""
+    return np.hstack([np.ones(len(X)), X])
+
+
+def predicts_with_the_ones_last(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    """The ones come first when you fit and last when you predict, so each coefficient meets the
+    wrong column. Lay both tables out alike."""
+    return np.column_stack([X_new, np.ones(len(X_new))]) @ with_intercept(X, y)
+
+
+def fits_with_the_ones_last(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    """The ones come last when you fit, so the intercept is the *last* coefficient, but you predict
+    as if it were the first."""
+    return np.column_stack([np.ones(len(X_new)), X_new]) @ np.roll(with_intercept(X, y), -1)
+
+
+def adds_the_mean_afterwards(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    """You used `y.mean()` as the intercept, which works only if every column is centred. Let
+    `lstsq` fit it, with a column of ones."""
+    return y.mean() + has_no_intercept(X, y - y.mean(), X_new)
+
+
+def returns_the_coefficients(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    """These are the right coefficients. Now use them to predict for `X_new`."""
+    return with_intercept(X, y)
+
+
 LSTSQ = Exercise(
     "04/lstsq",
     fit_and_predict,
     cases=lambda: [
         (*SMALL, np.array([[0.0, 0], [5, 2]])),
-        (*table(20, 4), table(3, 4)[0]),
-        (*table(9, 1), table(5, 1)[0]),
+        (*table(20, 4), table(5, 4)[0]),
+        (*table(9, 1), table(1, 1)[0]),
     ],
     mistakes=[
         has_no_intercept,
@@ -73,6 +119,14 @@ LSTSQ = Exercise(
         predicts_the_old_rows,
         leaves_off_the_intercept,
         keeps_all_four_results,
+        sizes_the_ones_for_the_old_rows,
+        puts_in_a_single_one,
+        multiplies_backwards,
+        stacks_flat_ones,
+        predicts_with_the_ones_last,
+        fits_with_the_ones_last,
+        adds_the_mean_afterwards,
+        returns_the_coefficients,
     ],
     hints=[
         "`np.column_stack([np.ones(len(X)), X])` puts a column of ones in front of a whole table.",
@@ -124,6 +178,58 @@ def swaps_the_second_line(x: np.ndarray, other: np.ndarray, y: np.ndarray) -> fl
     return np.polyfit(y, x - np.polyval(np.polyfit(other, x, 1), other), 1)[0]
 
 
+def uses_the_fitted_values(x: np.ndarray, other: np.ndarray, y: np.ndarray) -> float:
+    """You used the first line's predictions, the part of `x` that `other` *can* account for.
+    Subtract them from `x`, and use what is left."""
+    return np.polyfit(np.polyval(np.polyfit(other, x, 1), other), y, 1)[0]
+
+
+def returns_the_intercept(x: np.ndarray, other: np.ndarray, y: np.ndarray) -> float:
+    """That is the mean of `y`, which is the second line's intercept. `np.polyfit` lists the slope
+    first; `lstsq` follows the order of your columns."""
+    return y.mean()
+
+
+def returns_the_whole_line(x: np.ndarray, other: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """That is the second line's slope and its intercept. Return the slope alone."""
+    return np.array([adjusted_slope(x, other, y), y.mean()])
+
+
+def returns_the_first_slope(x: np.ndarray, other: np.ndarray, y: np.ndarray) -> float:
+    """That is the slope of the first line, from `other` to `x`. We want that of the second."""
+    return np.polyfit(other, x, 1)[0]
+
+
+def subtracts_the_other(x: np.ndarray, other: np.ndarray, y: np.ndarray) -> float:
+    """You subtracted `other` itself, which is in different units. Subtract the `x` that the first
+    line *predicts* from it."""
+    return np.polyfit(x - other, y, 1)[0]
+
+
+def misreads_the_first_line(x: np.ndarray, other: np.ndarray, y: np.ndarray) -> float:
+    """The first line's slope and intercept have changed places. `np.polyfit` lists the slope
+    first."""
+    b, w = np.polyfit(other, x, 1)
+    return np.polyfit(x - (b + w * other), y, 1)[0]
+
+
+def subtracts_one_term(x: np.ndarray, other: np.ndarray, y: np.ndarray) -> float:
+    """The term `w * other` is being added to `x`. Put brackets round the whole prediction."""
+    w, b = np.polyfit(other, x, 1)
+    return np.polyfit(x - b + w * other, y, 1)[0]
+
+
+def pins_the_first_line(x: np.ndarray, other: np.ndarray, y: np.ndarray) -> float:
+    """Your first line has no intercept, so its residuals still carry some of `other`. Fit it with
+    one."""
+    return np.polyfit(x - other * (other @ x) / (other @ other), y, 1)[0]
+
+
+def pins_both_lines(x: np.ndarray, other: np.ndarray, y: np.ndarray) -> float:
+    """Your lines have no intercepts. `lstsq` fits one only if you give it a column of ones."""
+    return np.linalg.lstsq(np.column_stack([x, other]), y)[0][0]
+
+
 ADJUSTED_SLOPE = Exercise(
     "04/adjusted-slope",
     adjusted_slope,
@@ -135,6 +241,15 @@ ADJUSTED_SLOPE = Exercise(
         subtracts_backwards,
         swaps_the_first_line,
         swaps_the_second_line,
+        uses_the_fitted_values,
+        returns_the_intercept,
+        returns_the_whole_line,
+        returns_the_first_slope,
+        subtracts_the_other,
+        misreads_the_first_line,
+        subtracts_one_term,
+        pins_the_first_line,
+        pins_both_lines,
     ],
     hints=[
         "`w, b = np.polyfit(other, x, deg=1)` is the line that predicts `x` from `other`.",
@@ -179,6 +294,10 @@ def keeps_every_dummy(groups: list[str], y: np.ndarray) -> np.ndarray:
     return LinearRegression().fit(dummies, y).coef_
 
 
+def group_means(groups: list[str], y: np.ndarray) -> pd.Series:
+    return pd.Series(y).groupby(np.array(groups)).mean()
+
+
 def drops_it_afterwards(groups: list[str], y: np.ndarray) -> np.ndarray:
     """You dropped the first *coefficient*, after the fit. The others are still measured from the
     middle of the groups. Drop the first *column*, before it."""
@@ -188,7 +307,49 @@ def drops_it_afterwards(groups: list[str], y: np.ndarray) -> np.ndarray:
 def drops_the_intercept(groups: list[str], y: np.ndarray) -> np.ndarray:
     """Dropping the intercept does cure the overlap, and gives each group's mean. We want the gaps
     from the first group."""
-    return pd.Series(y).groupby(np.array(groups)).mean().to_numpy()
+    return group_means(groups, y).to_numpy()
+
+
+def drops_both(groups: list[str], y: np.ndarray) -> np.ndarray:
+    """These are the other groups' means, not their gaps. With the first column gone, the model
+    needs its intercept to stand for that group."""
+    return drops_the_intercept(groups, y)[1:]
+
+
+def drops_the_last_group(groups: list[str], y: np.ndarray) -> np.ndarray:
+    """You left out the *last* group, so the gaps are measured from that one. Leave out the
+    first."""
+    means = drops_the_intercept(groups, y)
+    return means[:-1] - means[-1]
+
+
+def drops_the_first_seen(groups: list[str], y: np.ndarray) -> np.ndarray:
+    """You measured from the group in the first *row*. The reference is the first in the
+    alphabet."""
+    means = group_means(groups, y)
+    return (means.drop(groups[0]) - means[groups[0]]).to_numpy()
+
+
+def keeps_the_order_seen(groups: list[str], y: np.ndarray) -> np.ndarray:
+    """You took the groups in the order in which they turn up. Sort them alphabetically."""
+    means = group_means(groups, y)[list(dict.fromkeys(groups))].to_numpy()
+    return means[1:] - means[0]
+
+
+def compares_neighbours(groups: list[str], y: np.ndarray) -> np.ndarray:
+    """Each gap is measured from the group just before it. Measure them all from the first."""
+    return np.diff(drops_the_intercept(groups, y))
+
+
+def keeps_the_zero(groups: list[str], y: np.ndarray) -> np.ndarray:
+    """The gaps are right. The 0 in front is the first group's gap from itself, so leave it out."""
+    return np.insert(group_gaps(groups, y), 0, 0)
+
+
+def doubles_them(groups: list[str], y: np.ndarray) -> np.ndarray:
+    """Doubling works for two groups only, where the middle is half way to the first. Change the
+    columns, and the fit will give the gaps by itself."""
+    return 2 * drops_it_afterwards(groups, y)
 
 
 DUMMY_TRAP = Exercise(
@@ -200,7 +361,18 @@ DUMMY_TRAP = Exercise(
         (["south", "east", "north", "east", "south"], np.array([4.0, 7, 12, 9, 2])),
         (list("dcbaabcdd"), table(9, 1)[1]),
     ],
-    mistakes=[keeps_every_dummy, drops_it_afterwards, drops_the_intercept],
+    mistakes=[
+        keeps_every_dummy,
+        drops_it_afterwards,
+        drops_the_intercept,
+        drops_both,
+        drops_the_last_group,
+        drops_the_first_seen,
+        keeps_the_order_seen,
+        compares_neighbours,
+        keeps_the_zero,
+        doubles_them,
+    ],
     hints=[
         "Print `dummies`. What do its columns add up to in every row?",
         "`pd.get_dummies` has an argument that leaves out the first level.",
@@ -243,18 +415,81 @@ def grouped_points() -> list[Case]:
     return [small, (X[:, 0], member, y), (X[:, 0], member, y - 3 * member * X[:, 0])]
 
 
+def coefficients(x: np.ndarray, member: np.ndarray, y: np.ndarray) -> np.ndarray:
+    return with_intercept(np.column_stack([x, member, x * member]), y)
+
+
 def adds_the_gap(x: np.ndarray, member: np.ndarray, y: np.ndarray) -> tuple[float, float]:
     """You added the coefficient of `member`, which lifts the line. It is the *product's*
     coefficient that tilts it."""
-    _, slope, gap, _ = with_intercept(np.column_stack([x, member, x * member]), y)
+    _, slope, gap, _ = coefficients(x, member, y)
     return slope, slope + gap
+
+
+def adds_both(x: np.ndarray, member: np.ndarray, y: np.ndarray) -> tuple[float, float]:
+    """The members' slope has the coefficient of `member` in it too. That one lifts their line, and
+    does not tilt it."""
+    _, slope, gap, extra = coefficients(x, member, y)
+    return slope, slope + gap + extra
+
+
+def reports_the_gap(x: np.ndarray, member: np.ndarray, y: np.ndarray) -> tuple[float, float]:
+    """The second number is the coefficient of `member`, the gap between the lines at `x = 0`. For
+    members, which two coefficients multiply `x`?"""
+    _, slope, gap, _ = coefficients(x, member, y)
+    return slope, gap
+
+
+def counts_from_the_ones(x: np.ndarray, member: np.ndarray, y: np.ndarray) -> tuple[float, float]:
+    """These are the two lines' *intercepts*. With a column of ones in front, every coefficient is
+    one place further along."""
+    intercept, _, gap, _ = coefficients(x, member, y)
+    return intercept, intercept + gap
+
+
+def has_no_product(x: np.ndarray, member: np.ndarray, y: np.ndarray) -> tuple[float, float]:
+    """With only `x` and `member` the two lines are parallel, and the coefficient of `member` is the
+    height between them. Add a column for their product."""
+    _, slope, gap = with_intercept(np.column_stack([x, member]), y)
+    return slope, slope + gap
+
+
+def stays_parallel(x: np.ndarray, member: np.ndarray, y: np.ndarray) -> tuple[float, float]:
+    """Both groups have the same slope, because the model has no interaction. Add a column for the
+    product of `x` and `member`."""
+    slope, _ = has_no_product(x, member, y)
+    return slope, slope
+
+
+def starts_at_the_origin(x: np.ndarray, member: np.ndarray, y: np.ndarray) -> tuple[float, float]:
+    """The model has no intercept, so the non-members' line is forced through the origin. `lstsq`
+    needs a column of ones."""
+    slope, _, extra = np.linalg.lstsq(np.column_stack([x, member, x * member]), y)[0]
+    return slope, slope + extra
+
+
+def returns_all_three(x: np.ndarray, member: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The model is right, and these are its three coefficients. Work out the two slopes from
+    them."""
+    return coefficients(x, member, y)[1:]
 
 
 INTERACTION = Exercise(
     "04/interaction",
     two_slopes,
     cases=grouped_points,
-    mistakes=[reports_the_difference, shares_the_intercept, adds_the_gap],
+    mistakes=[
+        reports_the_difference,
+        shares_the_intercept,
+        adds_the_gap,
+        adds_both,
+        reports_the_gap,
+        counts_from_the_ones,
+        has_no_product,
+        stays_parallel,
+        starts_at_the_origin,
+        returns_all_three,
+    ],
     hints=[
         "You need three columns: `x`, `member` and their product.",
         "Write out the prediction with `member` set to 0, then to 1. What multiplies `x` in each?",
@@ -299,7 +534,8 @@ def leaves_the_sizes(X: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 
 def stays_scaled(X: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """The fit is right, but these slopes are per standard deviation. Convert them back."""
+    """The fit is right, but these slopes are per standard deviation. Convert them back, with the
+    standard deviations that the columns had *before* you rescaled them."""
     return slopes(X, y) * X.std(axis=0)
 
 
@@ -311,7 +547,7 @@ def converts_backwards(X: np.ndarray, y: np.ndarray) -> np.ndarray:
 def firms() -> list[Case]:
     small = np.array([[1e7, 0], [2e7, 1], [4e7, 1], [7e7, 0]])
     X, y = table(25, 3)
-    return [(small, small @ [2, 5]), (X * [1e-4, 1, 1e4], y), (X, y)]
+    return [(small, small @ [2, 5]), (X * [1e-4, 1, 1e4], y), (X * [1e-3, 1, 1], y)]
 
 
 def leaves_y_scaled(X: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -320,12 +556,66 @@ def leaves_y_scaled(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     return slopes(X, y) / y.std()
 
 
+def stretches_by_y(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """You multiplied by `y.std()` on the way back, but `y` was never divided by it. Undo only what
+    you did."""
+    return slopes(X, y) * y.std()
+
+
+def leaves_both_scaled(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The fit is right, but these slopes are in standard deviations of `y` per standard deviation
+    of each column. Convert both ends back."""
+    return stays_scaled(X, y) / y.std()
+
+
+def stays_per_range(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The fit is right, but each slope is for its column's whole range. Divide by the ranges to get
+    slopes per unit."""
+    return slopes(X, y) * np.ptp(X, axis=0)
+
+
+def converts_with_one_sd(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Each column had its own scale on the way in, and you used one pooled `X.std()` on the way
+    back. Both need `axis=0`."""
+    return stays_scaled(X, y) / X.std()
+
+
+def shrinks_the_first_column(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """A fixed divisor suits the revenues, but here the first column is the small one. Work out each
+    column's scale from the column itself."""
+    scale = np.r_[1e7, np.ones(X.shape[1] - 1)]
+    return leaves_the_sizes(X / scale, y) / scale
+
+
+def loses_the_intercept(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The sizes no longer matter, but the model has lost its intercept, which changes the
+    slopes."""
+    return np.linalg.lstsq(X, y)[0]
+
+
+def reports_the_intercept(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The slopes are right. The number in front is the intercept, so leave it out."""
+    return with_intercept(X, y)
+
+
 COLUMN_SIZES = Exercise(
     "04/column-sizes",
     slopes,
     starter=leaves_the_sizes,
     cases=firms,
-    mistakes=[leaves_the_sizes, stays_scaled, converts_backwards, leaves_y_scaled],
+    mistakes=[
+        leaves_the_sizes,
+        stays_scaled,
+        converts_backwards,
+        leaves_y_scaled,
+        stretches_by_y,
+        leaves_both_scaled,
+        stays_per_range,
+        converts_with_one_sd,
+        shrinks_the_first_column,
+        loses_the_intercept,
+        reports_the_intercept,
+    ],
     hints=[
         "Fit to columns of similar size. `X.std(axis=0)` is the standard deviation of each.",
         "A slope per standard deviation, divided by that standard deviation, is a slope per unit.",
@@ -371,11 +661,82 @@ def takes_the_root(X: np.ndarray) -> np.ndarray:
     return np.sqrt(inflation(X))
 
 
+def returns_the_share_left(X: np.ndarray) -> np.ndarray:
+    """That is `1 - R²`, and the factor is one over it. Python reads `1 / 1 - r2` as `1 - r2`, so
+    check your brackets."""
+    return 1 / inflation(X)
+
+
+def uses_the_correlation(X: np.ndarray) -> np.ndarray:
+    """You used R where R² belongs. Square the correlation, or use the model's `score`."""
+    return 1 / (1 - np.sqrt(returns_r_squared(X)))
+
+
+def unexplained_with_no_intercept(X: np.ndarray) -> np.ndarray:
+    return 1 / np.diag(np.linalg.inv(X.T @ X)) / len(X)
+
+
+def fits_no_intercept(X: np.ndarray) -> np.ndarray:
+    """Each column was predicted with no intercept. `lstsq` needs a column of ones;
+    `LinearRegression` has one unless told otherwise."""
+    return X.var(axis=0) / unexplained_with_no_intercept(X)
+
+
+def never_centres(X: np.ndarray) -> np.ndarray:
+    """These factors come from models with no intercept, scored against a guess of 0. Fit each with
+    an intercept, and compare it with the column's mean."""
+    return np.mean(X**2, axis=0) / unexplained_with_no_intercept(X)
+
+
+def predicts_it_from_itself(X: np.ndarray) -> np.ndarray:
+    """An R² of exactly 1 leaves nothing to divide by. Is the column still among its own predictors?
+    `np.delete` returns a new array, and leaves `X` as it was."""
+    return np.array([1 / (1 - 1.0)])
+
+
+def reaches_infinity(X: np.ndarray) -> np.ndarray:
+    """Every factor is infinite, so every R² is 1. Is the column still among its own predictors? Or
+    is R² comparing something with itself?"""
+    return np.full(X.shape[1], np.inf)
+
+
+def deletes_with_no_axis(X: np.ndarray) -> np.ndarray:
+    """The predictors have reached the model as a flat array. With no `axis=1`, `np.delete` flattens
+    the table and takes out a single entry. Print the shape of what you give to `fit`: the other
+    columns come first."""
+    return leaves_the_sizes(np.delete(X, 0), X[:, 0])
+
+
+def deletes_a_row(X: np.ndarray) -> np.ndarray:
+    """The predictors and the response have different numbers of rows. Column `j` is `X[:, j]`,
+    where `X[j]` is a row, and deleting a column takes `axis=1`."""
+    return leaves_the_sizes(np.delete(X, 0, axis=0), X[:, 0])
+
+
+def stops_after_one_column(X: np.ndarray) -> np.ndarray:
+    """That is the first column's factor alone. Is the `return` inside the loop?"""
+    return inflation(X)[:1]
+
+
 INFLATION = Exercise(
     "04/inflation",
     inflation,
     cases=lambda: [(SMALL[0],), (table(8, 3)[0],), (table(50, 5)[0],)],
-    mistakes=[returns_r_squared, squares_it_again, looks_at_pairs, takes_the_root],
+    mistakes=[
+        returns_r_squared,
+        squares_it_again,
+        looks_at_pairs,
+        takes_the_root,
+        returns_the_share_left,
+        uses_the_correlation,
+        fits_no_intercept,
+        never_centres,
+        predicts_it_from_itself,
+        reaches_infinity,
+        deletes_with_no_axis,
+        deletes_a_row,
+        stops_after_one_column,
+    ],
     hints=[
         "Loop over the columns. Each in turn plays the part of `y`.",
         "`np.delete(X, j, axis=1)` is `X` without column `j`, and a model's `score` is its R².",

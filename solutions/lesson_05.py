@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from helpers.key import Case, Exercise, Notes, Quiz
+from helpers.key import Case, Exercise, Function, Notes, Quiz
 
 
 def bent_points(n: int) -> tuple[np.ndarray, np.ndarray]:
@@ -42,25 +42,66 @@ def design_matrix(x: np.ndarray, degree: int) -> np.ndarray:
     return np.column_stack([x**power for power in range(degree + 1)])
 
 
-def stops_a_power_short(x: np.ndarray, degree: int) -> np.ndarray:
-    """The highest power is missing: `range(degree)` stops at `degree - 1`."""
-    return design_matrix(x, degree)[:, :-1]
-
-
-def has_no_ones(x: np.ndarray, degree: int) -> np.ndarray:
-    """The column of ones is missing. Start from the power 0."""
-    return design_matrix(x, degree)[:, 1:]
-
-
-def runs_backwards(x: np.ndarray, degree: int) -> np.ndarray:
-    """The columns run from the highest power down. We want the ones first."""
-    return design_matrix(x, degree)[:, ::-1]
-
-
 def overflows(x: np.ndarray, degree: int) -> np.ndarray:
     """The powers grew too large for NumPy's integers, which wrapped round. Convert `x` to floats
     before you take them."""
     return np.column_stack([x**power for power in range(degree + 1)])
+
+
+def multiplies_by_the_power(x: np.ndarray, degree: int) -> np.ndarray:
+    """You multiplied `x` by each power. A power is written with two stars, `x**power`."""
+    return np.outer(x, range(degree + 1))
+
+
+def repeats_the_top_power(x: np.ndarray, degree: int) -> np.ndarray:
+    """Every column holds the highest power. Raise `x` to the loop's own variable, not to
+    `degree`."""
+    return design_matrix(x, degree)[:, [-1] * (degree + 1)]
+
+
+def wrong_layouts(table: Function) -> list[Function]:
+    """Each of these is met both with and without the overflow, so ``table`` is either."""
+
+    def stops_a_power_short(x: np.ndarray, degree: int) -> np.ndarray:
+        """The highest power is missing: `range(degree)` stops at `degree - 1`."""
+        return table(x, degree)[:, :-1]
+
+    def has_no_ones(x: np.ndarray, degree: int) -> np.ndarray:
+        """The column of ones is missing. Start from the power 0."""
+        return table(x, degree)[:, 1:]
+
+    def runs_backwards(x: np.ndarray, degree: int) -> np.ndarray:
+        """The columns run from the highest power down. We want the ones first."""
+        return table(x, degree)[:, ::-1]
+
+    def runs_backwards_and_short(x: np.ndarray, degree: int) -> np.ndarray:
+        """The columns run downwards, and the highest power is missing. `np.vander` takes the number
+        of *columns*, and needs `increasing=True`."""
+        return runs_backwards(x, degree - 1)
+
+    def has_the_ones_twice(x: np.ndarray, degree: int) -> np.ndarray:
+        """There are two columns of ones. The power 0 already makes one."""
+        return table(x, degree)[:, [0, *range(degree + 1)]]
+
+    def stacks_rows(x: np.ndarray, degree: int) -> np.ndarray:
+        """Each power is a row, and it should be a column. `np.array` and `np.vstack` stack rows;
+        `np.column_stack` stands them side by side."""
+        return table(x, degree).T
+
+    def joins_end_to_end(x: np.ndarray, degree: int) -> np.ndarray:
+        """The powers are joined end to end, as `np.hstack` joins flat arrays. `np.column_stack`
+        makes each one a column."""
+        return table(x, degree).T.ravel()
+
+    return [
+        stops_a_power_short,
+        has_no_ones,
+        runs_backwards,
+        runs_backwards_and_short,
+        has_the_ones_twice,
+        stacks_rows,
+        joins_end_to_end,
+    ]
 
 
 DESIGN_MATRIX = Exercise(
@@ -72,7 +113,13 @@ DESIGN_MATRIX = Exercise(
         (np.array([7.0, 8, 9]), 1),
         (np.array([2020]), 6),
     ],
-    mistakes=[stops_a_power_short, has_no_ones, runs_backwards, overflows],
+    mistakes=[
+        overflows,
+        *wrong_layouts(design_matrix),
+        *wrong_layouts(overflows),
+        multiplies_by_the_power,
+        repeats_the_top_power,
+    ],
     hints=[
         "Make a list of columns, one for each power from 0, and give it to `np.column_stack`.",
         "`range(degree + 1)` includes `degree`, and `x.astype(float)` keeps large powers safe.",
@@ -127,6 +174,47 @@ def standardises_first(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     return quadratic((x - x.mean()) / x.std(), y)
 
 
+def adds_it_to_all_three(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """You added the intercept to every coefficient. With an array, `+` adds, and does not join.
+    Only the first entry needs it."""
+    b, w1, w2 = quadratic(x, y)
+    return b + np.array([0, w1, w2])
+
+
+def adds_it_to_both(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """You added the intercept to both coefficients. With an array, `+` adds, and does not join:
+    `np.append` joins."""
+    return adds_it_to_all_three(x, y)[1:]
+
+
+def puts_the_constant_last(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """All three are right, but the constant is the lowest power, so it goes first."""
+    return np.roll(quadratic(x, y), -1)
+
+
+def appends_the_constant(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """You found the constant, and put it at the end. It should take the place of the 0 in front."""
+    return np.append(has_two_constants(x, y), quadratic(x, y)[0])
+
+
+def keeps_them_apart(x: np.ndarray, y: np.ndarray) -> tuple[float, np.ndarray]:
+    """The numbers are right, but they come as a number and an array. Join them into one array of
+    three."""
+    return quadratic(x, y)[0], leaves_out_the_constant(x, y)
+
+
+def removes_both_constants(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """You took out the column of ones *and* the intercept, so the curve is forced through the
+    origin. Keep one of the two."""
+    return np.linalg.lstsq(design_matrix(x, 2)[:, 1:], y)[0]
+
+
+def takes_the_mean_for_it(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The constant is the curve's height at `x = 0`, not the mean of `y`. The fitted model keeps it
+    in `intercept_`."""
+    return np.append(y.mean(), leaves_out_the_constant(x, y))
+
+
 MISSING_CONSTANT = Exercise(
     "05/missing-constant",
     quadratic,
@@ -138,6 +226,13 @@ MISSING_CONSTANT = Exercise(
         reports_both_constants,
         never_converts,
         standardises_first,
+        adds_it_to_all_three,
+        adds_it_to_both,
+        puts_the_constant_last,
+        appends_the_constant,
+        keeps_them_apart,
+        removes_both_constants,
+        takes_the_mean_for_it,
     ],
     hints=[
         "Print `features`, and the fitted model's `intercept_`.",
@@ -194,7 +289,7 @@ def has_both_faults(x: np.ndarray, y: np.ndarray, degree: int) -> float:
 
 def does_not_shuffle(x: np.ndarray, y: np.ndarray, degree: int) -> float:
     """The sign is right. But the folds are not shuffled, so on sorted rows each is a block that the
-    model must reach from outside."""
+    model must reach from outside. `KFold` needs `shuffle=True`, and must then be passed as `cv`."""
     return -has_both_faults(x, y, degree)
 
 
@@ -203,12 +298,69 @@ def keeps_the_minus(x: np.ndarray, y: np.ndarray, degree: int) -> float:
     return -cv_rmse(x, y, degree)
 
 
+def fold_misses(
+    x: np.ndarray, y: np.ndarray, degree: int, folds: int = 5, seed: int = 0
+) -> list[np.ndarray]:
+    from sklearn.model_selection import KFold
+
+    return [
+        y[held] - np.polyval(np.polyfit(x[rest], y[rest], degree), x[held])
+        for rest, held in KFold(folds, shuffle=True, random_state=seed).split(x)
+    ]
+
+
+def seeds_without_shuffling(x: np.ndarray, y: np.ndarray, degree: int) -> float:
+    """`random_state` only says *which* shuffle. Ask for one too, with `shuffle=True`."""
+    from sklearn.model_selection import KFold
+
+    return KFold(5, random_state=0)
+
+
+def averages_mses(x: np.ndarray, y: np.ndarray, degree: int) -> float:
+    """That is the mean of the folds' MSEs. The `scoring` was right as it stood, with `root` in its
+    name."""
+    return np.mean([np.mean(misses**2) for misses in fold_misses(x, y, degree)])
+
+
+def roots_after_averaging(x: np.ndarray, y: np.ndarray, degree: int) -> float:
+    """You averaged the folds' MSEs and then took one root. We want the mean of the five RMSEs,
+    which is a little smaller."""
+    return averages_mses(x, y, degree) ** 0.5
+
+
+def pools_the_folds(x: np.ndarray, y: np.ndarray, degree: int) -> float:
+    """That is one RMSE over all the held-out rows together. Work one out for each fold, then
+    average the five."""
+    return np.mean(np.concatenate(fold_misses(x, y, degree)) ** 2) ** 0.5
+
+
+def shuffled_with(folds: int, seed: int) -> Function:
+    def deals_other_folds(x: np.ndarray, y: np.ndarray, degree: int) -> float:
+        """The method is sound, but your `KFold` has another seed or another number of folds. To get
+        our number, use five, and `random_state=0`."""
+        return np.mean([np.mean(e**2) ** 0.5 for e in fold_misses(x, y, degree, folds, seed)])
+
+    return deals_other_folds
+
+
 CROSS_VALIDATE = Exercise(
     "05/cross-validate",
     cv_rmse,
     starter=has_both_faults,
-    cases=lambda: [(np.arange(10.0), np.arange(10.0) ** 2, 1), (*bent_points(25), 3)],
-    mistakes=[has_both_faults, does_not_shuffle, keeps_the_minus],
+    cases=lambda: [(np.arange(10.0), np.arange(10.0) ** 2, 1), (*bent_points(27), 3)],
+    mistakes=[
+        has_both_faults,
+        does_not_shuffle,
+        keeps_the_minus,
+        seeds_without_shuffling,
+        averages_mses,
+        roots_after_averaging,
+        pools_the_folds,
+        shuffled_with(5, 1),
+        shuffled_with(5, 42),
+        shuffled_with(3, 0),
+        shuffled_with(10, 0),
+    ],
     hints=[
         "Can an RMSE be negative? And which rows does `cv=5` put in the first fold?",
         "Pass a `KFold` with `shuffle=True` and `random_state=0` as `cv`, and negate the mean.",
@@ -252,6 +404,43 @@ def turns_on_the_inner_scale(x: np.ndarray, y: np.ndarray) -> float:
     return -w1 / (2 * w2)
 
 
+def returns_the_height(x: np.ndarray, y: np.ndarray) -> float:
+    """That is the curve's height where it turns. We want the value of `x` there."""
+    return np.polyval(np.polyfit(x, y, 2), turning_point(x, y)).item()
+
+
+def swaps_w1_and_w2(x: np.ndarray, y: np.ndarray) -> float:
+    """`w1` and `w2` have changed places. `w2` goes with the square, and `np.polyfit` lists it
+    first."""
+    w2, w1, _ = np.polyfit(x, y, 2)
+    return -w2 / (2 * w1)
+
+
+def reads_one_place_early(x: np.ndarray, y: np.ndarray) -> float:
+    """You used the constant for `w1`, and `w1` for `w2`. Print the coefficients: there are three,
+    and the constant is one of them."""
+    _, w1, b = np.polyfit(x, y, 2)
+    return -b / (2 * w1)
+
+
+def reads_the_ones(x: np.ndarray, y: np.ndarray) -> float:
+    """Your answer is always 0, so print the `w1` that you used. `PolynomialFeatures` makes a column
+    of ones first, and that column's coefficient is 0."""
+    return 0
+
+
+def picks_the_lowest_point(x: np.ndarray, y: np.ndarray) -> float:
+    """That is the `x` of the lowest point in the data. The curve may turn between points or beyond
+    them, and at a top as well as a bottom, so use the formula."""
+    return x[y.argmin()]
+
+
+def never_adds_the_mean(x: np.ndarray, y: np.ndarray) -> float:
+    """That is measured from the mean of `x`. You took the mean away before fitting, so add it
+    back."""
+    return turning_point(x, y) - x.mean()
+
+
 TURNING_POINT = Exercise(
     "05/turning-point",
     turning_point,
@@ -261,6 +450,12 @@ TURNING_POINT = Exercise(
         multiplies_by_w2,
         answers_in_standard_deviations,
         turns_on_the_inner_scale,
+        returns_the_height,
+        swaps_w1_and_w2,
+        reads_one_place_early,
+        reads_the_ones,
+        picks_the_lowest_point,
+        never_adds_the_mean,
     ],
     hints=[
         "You need the coefficients for `x` as it is, not standardised.",
@@ -321,24 +516,110 @@ def rescales_the_new_years(
 def leaves_the_new_years_raw(
     years: np.ndarray, y: np.ndarray, degree: int, new_years: np.ndarray
 ) -> np.ndarray:
-    """The coefficients expect standardised years, and `new_years` went in raw."""
+    """The coefficients expect standardised years, and `new_years` went in raw. If you did rescale
+    them, check that `years` still held the calendar years at that point."""
     return forecast_years(years, y, degree, years.mean() + years.std() * new_years)
 
 
 def calendars() -> list[Case]:
     few, many = np.array([2000.0, 2001, 2002, 2003]), np.arange(1990.0, 2021)
     return [
+        (few, np.array([1.0, 3, 5, 7]), 1, np.array([2004.0, 2006])),
         (few, np.array([1.0, 0, 1, 4]), 2, np.array([2004.0, 2005])),
         (many, np.sin((many - 1990) / 5), 5, np.array([1995.5, 2010, 2022])),
-        (many, np.sqrt(many - 1989), 3, np.array([2021.0, 2025])),
+        (many.astype(int), np.sqrt(many - 1989), 3, np.array([2021, 2025])),
+        (few, np.array([4.0, 1, 2, 0]), 1, np.array([2010.0])),
+        (np.arange(1900.0, 2021, 10), np.cos(np.arange(13) / 2), 4, np.array([1955.0, 2025])),
     ]
+
+
+def recentres_the_new_years(
+    years: np.ndarray, y: np.ndarray, degree: int, new_years: np.ndarray
+) -> np.ndarray:
+    """You centred `new_years` on their own mean, which moves them into the middle of the training
+    years. Subtract the training years' mean from both."""
+    return forecast_years(years, y, degree, new_years - new_years.mean() + years.mean())
+
+
+def only_centres_the_new_years(
+    years: np.ndarray, y: np.ndarray, degree: int, new_years: np.ndarray
+) -> np.ndarray:
+    """`new_years` were centred, but not divided by the standard deviation as the training years
+    were. Give both the same arithmetic."""
+    return leaves_the_new_years_raw(years, y, degree, new_years - years.mean())
+
+
+def stretches_the_new_years(
+    years: np.ndarray, y: np.ndarray, degree: int, new_years: np.ndarray
+) -> np.ndarray:
+    """You divided `new_years` by their own standard deviation. The coefficients belong to that of
+    the training years."""
+    return leaves_the_new_years_raw(years, y, degree, (new_years - years.mean()) / new_years.std())
+
+
+def fits_a_degree_too_low(
+    years: np.ndarray, y: np.ndarray, degree: int, new_years: np.ndarray
+) -> np.ndarray:
+    """That is the curve of one degree lower. Counting the ones, the design matrix needs `degree +
+    1` columns."""
+    return forecast_years(years, y, degree - 1, new_years)
+
+
+def never_centres(
+    years: np.ndarray, y: np.ndarray, degree: int, new_years: np.ndarray
+) -> np.ndarray:
+    """Dividing makes the years smaller, but their powers stay so alike that `lstsq` throws some
+    away. Take the mean of the years off first."""
+    return uses_raw_powers(years / years.std(), y, degree, new_years / years.std())
+
+
+def standard_design(years: np.ndarray, degree: int, values: np.ndarray) -> np.ndarray:
+    return design_matrix((values - years.mean()) / years.std(), degree)
+
+
+def has_no_constant(
+    years: np.ndarray, y: np.ndarray, degree: int, new_years: np.ndarray
+) -> np.ndarray:
+    """The column of ones is missing, and `lstsq` adds no intercept of its own. Start from the power
+    0."""
+    old, new = (standard_design(years, degree, values)[:, 1:] for values in (years, new_years))
+    return new @ np.linalg.lstsq(old, y)[0]
+
+
+def reverses_the_powers(
+    years: np.ndarray, y: np.ndarray, degree: int, new_years: np.ndarray
+) -> np.ndarray:
+    """The powers run one way when you fit and the other way when you predict. `np.polyval` and
+    `np.vander` put the highest first."""
+    old, new = (standard_design(years, degree, values) for values in (years, new_years))
+    return new[:, ::-1] @ np.linalg.lstsq(old, y)[0]
+
+
+def leaves_y_standardised(
+    years: np.ndarray, y: np.ndarray, degree: int, new_years: np.ndarray
+) -> np.ndarray:
+    """These forecasts are in standard deviations of `y`. Convert them back, or leave `y` alone:
+    only the years need standardising."""
+    return forecast_years(years, (y - y.mean()) / y.std(), degree, new_years)
 
 
 CALENDAR_YEARS = Exercise(
     "05/calendar-years",
     forecast_years,
     cases=calendars,
-    mistakes=[uses_raw_powers, rescales_the_new_years, leaves_the_new_years_raw],
+    mistakes=[
+        uses_raw_powers,
+        rescales_the_new_years,
+        leaves_the_new_years_raw,
+        recentres_the_new_years,
+        only_centres_the_new_years,
+        stretches_the_new_years,
+        fits_a_degree_too_low,
+        never_centres,
+        has_no_constant,
+        reverses_the_powers,
+        leaves_y_standardised,
+    ],
     hints=[
         "Standardise the years, build the design matrix, and solve.",
         "`new_years` must go through exactly the same arithmetic, with the same mean and standard "

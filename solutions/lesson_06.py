@@ -1,8 +1,11 @@
 """Choosing a model."""
 
+from functools import partial
+from typing import Any
+
 import numpy as np
 
-from helpers.key import Case, Exercise, Notes, Quiz
+from helpers.key import Case, Exercise, Function, Notes, Quiz
 
 
 def wavy_points(n: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
@@ -64,7 +67,8 @@ def reports_validation(train: tuple, validation: tuple, test: tuple, degrees: li
 
 
 def tunes_on_training(train: tuple, validation: tuple, test: tuple, degrees: list[int]) -> tuple:
-    """You chose by the training error, which always favours the highest degree."""
+    """That is always the highest degree, which is what the training error favours. Choose on rows
+    that the curves were not fitted to."""
     return choose_and_score(train, train, test, degrees)
 
 
@@ -84,26 +88,92 @@ def keeps_the_lowest_test_score(
     return best, tunes_on_test(train, validation, test, degrees)[1]
 
 
+def score_of(degree: int, fitted_to: tuple, rows: tuple) -> float:
+    return choose_and_score(fitted_to, rows, rows, [degree])[1]
+
+
+def reports_training(train: tuple, validation: tuple, test: tuple, degrees: list[int]) -> tuple:
+    """The degree is right, but that is its training error. Score the chosen curve on the test
+    rows."""
+    return choose_and_score(train, validation, train, degrees)
+
+
+def fits_the_test_rows(train: tuple, validation: tuple, test: tuple, degrees: list[int]) -> tuple:
+    """The degree is right, but you fitted a new curve to the test rows and scored it on them. Score
+    the one that was fitted to `train`."""
+    best, _ = choose_and_score(train, validation, test, degrees)
+    return best, score_of(best, test, test)
+
+
+def picks_the_worst(train: tuple, validation: tuple, test: tuple, degrees: list[int]) -> tuple:
+    """You chose the degree with the *highest* validation MSE. For an error, lower is better."""
+    worst = max(degrees, key=lambda degree: score_of(degree, train, validation))
+    return worst, score_of(worst, train, test)
+
+
+def chooses_on_both(train: tuple, validation: tuple, test: tuple, degrees: list[int]) -> tuple:
+    """The test rows still have a say in the choice. Choose on the validation rows alone."""
+    return choose_and_score(train, tuple(np.hstack([validation, test])), test, degrees)
+
+
+def scores_the_last_degree(
+    train: tuple, validation: tuple, test: tuple, degrees: list[int]
+) -> tuple:
+    """The degree is right, but the score is that of the last degree in the list. Is a variable left
+    over from your loop?"""
+    best, _ = choose_and_score(train, validation, test, degrees)
+    return best, score_of(degrees[-1], train, test)
+
+
+def returns_the_position(train: tuple, validation: tuple, test: tuple, degrees: list[int]) -> tuple:
+    """The score is right, but the first number is the winner's position in the list. Return the
+    degree that stands there."""
+    best, score = choose_and_score(train, validation, test, degrees)
+    return degrees.index(best), score
+
+
+def by_position(first: int) -> Function:
+    def takes_the_position(
+        train: tuple, validation: tuple, test: tuple, degrees: list[int]
+    ) -> tuple:
+        """You took the winner's position in the list for its degree. The list may hold any degrees,
+        so look the position up in `degrees`."""
+        position = first + degrees.index(choose_and_score(train, validation, test, degrees)[0])
+        return position, score_of(position, train, test)
+
+    return takes_the_position
+
+
+def three_sets() -> list[Case]:
+    x = np.array([1.0, 3])
+    train = np.array([0.0, 2, 4]), np.array([0.0, 5, 4])
+    cases: list[Case] = [(train, (x, np.array([2.0, 3])), (x, np.array([4.0, 5])), [1, 2])]
+    lists = [[1, 2, 3, 4, 5], [2, 4, 6], [5, 1, 3], [0, 1, 2, 3]] * 4
+    for seed, degrees in enumerate(lists):
+        sets = (wavy_points(n, 3 * seed + part) for part, n in enumerate([14, 8, 8], start=1))
+        cases.append((*sets, degrees))
+    return cases
+
+
 THREE_SETS = Exercise(
     "06/three-sets",
     choose_and_score,
     starter=tunes_on_test,
-    cases=lambda: [
-        (
-            (np.array([0.0, 2, 4]), np.array([0.0, 5, 4])),
-            (np.array([1.0, 3]), np.array([2.0, 3])),
-            (np.array([1.0, 3]), np.array([4.0, 5])),
-            [1, 2],
-        ),
-        (wavy_points(15, 1), wavy_points(8, 2), wavy_points(8, 3), [1, 2, 3, 4, 5]),
-        (wavy_points(25, 4), wavy_points(10, 5), wavy_points(10, 6), [2, 4, 6]),
-    ],
+    cases=three_sets,
     mistakes=[
         tunes_on_test,
         reports_validation,
         tunes_on_training,
         refits_first,
         keeps_the_lowest_test_score,
+        reports_training,
+        fits_the_test_rows,
+        picks_the_worst,
+        chooses_on_both,
+        scores_the_last_degree,
+        returns_the_position,
+        by_position(0),
+        by_position(1),
     ],
     hints=[
         "One of the function's arguments is never used. What is its job?",
@@ -155,6 +225,50 @@ def skips_the_last_fold(x: np.ndarray, y: np.ndarray, fold: np.ndarray, degree: 
     return np.where(fold == fold.max(), 0, out_of_fold(x, y, fold, degree))
 
 
+def counts_folds_from_zero(
+    x: np.ndarray, y: np.ndarray, fold: np.ndarray, degree: int
+) -> np.ndarray:
+    """These folds are numbered from 1, and you counted from 0, so the last was never predicted.
+    Loop over `np.unique(fold)`."""
+    return np.where(fold < len(np.unique(fold)), out_of_fold(x, y, fold, degree), 0)
+
+
+def counts_folds_from_one(
+    x: np.ndarray, y: np.ndarray, fold: np.ndarray, degree: int
+) -> np.ndarray:
+    """Fold 0 was never predicted. Loop over `np.unique(fold)`, however the folds are numbered."""
+    return np.where(fold > 0, out_of_fold(x, y, fold, degree), 0)
+
+
+def stops_after_one_fold(x: np.ndarray, y: np.ndarray, fold: np.ndarray, degree: int) -> np.ndarray:
+    """Only the first fold was predicted. Is the `return` inside the loop?"""
+    return np.where(fold == fold.min(), out_of_fold(x, y, fold, degree), 0)
+
+
+def keeps_the_last_fold(x: np.ndarray, y: np.ndarray, fold: np.ndarray, degree: int) -> np.ndarray:
+    """Only the last fold's predictions are left. Make the array above the loop, and write into it
+    on every turn."""
+    return np.where(fold == fold.max(), out_of_fold(x, y, fold, degree), 0)
+
+
+def keeps_the_last_curve(x: np.ndarray, y: np.ndarray, fold: np.ndarray, degree: int) -> np.ndarray:
+    """Every row was predicted by the last fold's curve. Let each curve fill in only the rows that
+    it did not see."""
+    rest = fold != fold.max()
+    return np.polyval(np.polyfit(x[rest], y[rest], degree), x)
+
+
+def returns_residuals(x: np.ndarray, y: np.ndarray, fold: np.ndarray, degree: int) -> np.ndarray:
+    """These are the out-of-fold residuals. Return the predictions themselves."""
+    return y - out_of_fold(x, y, fold, degree)
+
+
+def stores_integers(x: np.ndarray, y: np.ndarray, fold: np.ndarray, degree: int) -> np.ndarray:
+    """Your predictions lose their fractions when the data are integers. `np.zeros_like` and
+    `.copy()` keep an array's type, while `np.zeros(len(y))` always holds floats."""
+    return out_of_fold(x, y, fold, degree).astype(y.dtype)
+
+
 OUT_OF_FOLD = Exercise(
     "06/out-of-fold",
     out_of_fold,
@@ -162,8 +276,26 @@ OUT_OF_FOLD = Exercise(
         (np.array([1.0, 2, 3, 4]), np.array([1.0, 4, 5, 6]), np.array([0, 1, 0, 1]), 1),
         (*wavy_points(14, 1), np.arange(14) % 3, 2),
         (*wavy_points(30, 2), np.random.default_rng(0).permutation(30) % 5, 3),
+        (
+            np.arange(12),
+            np.array([1, 4, 2, 7, 5, 9, 8, 8, 13, 11, 17, 14]),
+            np.arange(12) // 3 + 1,
+            1,
+        ),
     ],
-    mistakes=[holds_nothing_out, fits_the_fold, joins_fold_by_fold, skips_the_last_fold],
+    mistakes=[
+        holds_nothing_out,
+        fits_the_fold,
+        joins_fold_by_fold,
+        skips_the_last_fold,
+        counts_folds_from_zero,
+        counts_folds_from_one,
+        stops_after_one_fold,
+        keeps_the_last_fold,
+        keeps_the_last_curve,
+        returns_residuals,
+        stores_integers,
+    ],
     hints=[
         "Loop over `np.unique(fold)`. `held = fold == number` marks that fold's rows.",
         "Fit to `x[~held]` and `y[~held]`, and store the predictions with `y_hat[held] = ...`.",
@@ -187,18 +319,25 @@ def leave_one_out_r2(X: np.ndarray, y: np.ndarray) -> float:
 
 
 def scores_each_row(X: np.ndarray, y: np.ndarray) -> float:
-    """Each fold still gets an R² of its own, and one row has no spread to divide by. Ask the folds
-    for their squared errors, and work out R² once."""
+    """The result is still `nan`. Does each fold still get an R² of its own, which is also the
+    default `scoring`? One row has no spread to divide by. Ask the folds for their squared errors,
+    and work out R² once."""
     from sklearn.linear_model import LinearRegression
     from sklearn.model_selection import LeaveOneOut, cross_val_score
 
     return cross_val_score(LinearRegression(), X, y, cv=LeaveOneOut(), scoring="r2").mean()
 
 
+def misses(X: np.ndarray, y: np.ndarray, intercept: bool = True) -> np.ndarray:
+    """The leave-one-out residuals, by the lesson's short cut."""
+    q = np.linalg.qr(np.column_stack([X, np.ones(len(X))]) if intercept else X).Q
+    return (y - q @ (q.T @ y)) / (1 - np.sum(q**2, axis=1))
+
+
 def keeps_the_minus(X: np.ndarray, y: np.ndarray) -> float:
     """An R² above 1 means a negative MSE. `neg_mean_squared_error` is the error with its sign
     reversed, so reverse it again."""
-    return 2 - leave_one_out_r2(X, y)
+    return 1 + stops_at_the_mse(X, y) / y.var()
 
 
 def scores_the_training_rows(X: np.ndarray, y: np.ndarray) -> float:
@@ -210,7 +349,7 @@ def scores_the_training_rows(X: np.ndarray, y: np.ndarray) -> float:
 
 def stops_at_the_mse(X: np.ndarray, y: np.ndarray) -> float:
     """That is the leave-one-out MSE. Now compare it with the baseline's, `y.var()`."""
-    return (1 - leave_one_out_r2(X, y)) * y.var()
+    return np.mean(misses(X, y) ** 2)
 
 
 def tables() -> list[Case]:
@@ -218,15 +357,81 @@ def tables() -> list[Case]:
     return [
         (np.array([[1.0], [2], [3], [4]]), np.array([2.0, 3, 7, 8])),
         (X[:, :2], X @ [3, -2, 1]),
+        (np.array([[1.0], [2], [3], [4], [5]]), np.array([4.0, 1, 6, 2, 3])),
     ]
 
 
 def has_no_intercept(X: np.ndarray, y: np.ndarray) -> float:
     """That is the score of a model with no intercept. `lstsq` and the lesson's short cut both need
     a design matrix, so put a column of ones beside `X`."""
-    q = np.linalg.qr(X).Q
-    left_out = (y - q @ (q.T @ y)) / (1 - np.sum(q**2, axis=1))
-    return 1 - np.mean(left_out**2) / y.var()
+    return 1 - np.mean(misses(X, y, intercept=False) ** 2) / y.var()
+
+
+def only_changes_the_scoring(X: np.ndarray, y: np.ndarray) -> float:
+    """That is minus the leave-one-out MSE, a good start. Give it back its sign, and compare it with
+    the baseline's."""
+    return -stops_at_the_mse(X, y)
+
+
+def divides_by_the_sd(X: np.ndarray, y: np.ndarray) -> float:
+    """You divided an MSE by the standard deviation of `y`. The baseline's MSE is its square, the
+    variance."""
+    return 1 - stops_at_the_mse(X, y) / y.std()
+
+
+def uses_the_sample_variance(X: np.ndarray, y: np.ndarray) -> float:
+    """Your baseline divides by `n - 1`, as `ddof=1` does. An MSE divides by `n`."""
+    return 1 - stops_at_the_mse(X, y) / y.var(ddof=1)
+
+
+def divides_by_the_total(X: np.ndarray, y: np.ndarray) -> float:
+    """You divided a *mean* of squared errors by a *sum* of them. Use two means."""
+    return 1 - stops_at_the_mse(X, y) / (len(y) * y.var())
+
+
+def leaves_one_out_of_the_mean(X: np.ndarray, y: np.ndarray) -> float:
+    """Your baseline leaves a row out too. That is a fair contest, but here it should always guess
+    the one `y.mean()`."""
+    return 1 - stops_at_the_mse(X, y) / stops_at_the_mse(X[:, :0], y)
+
+
+def squares_the_mae(X: np.ndarray, y: np.ndarray) -> float:
+    """You squared the mean *size* of the misses. The RMSE of one row is only its miss, so square
+    each fold's score before you average, or ask for the MSE."""
+    return 1 - np.mean(np.abs(misses(X, y))) ** 2 / y.var()
+
+
+def never_squares(X: np.ndarray, y: np.ndarray) -> float:
+    """You compared the mean *size* of the misses with a variance. Ask the folds for their squared
+    errors."""
+    return 1 - np.mean(np.abs(misses(X, y))) / y.var()
+
+
+def squares_the_correlation(X: np.ndarray, y: np.ndarray) -> float:
+    """That is the squared correlation of the predictions with `y`, which is high even when they run
+    the wrong way. Compare the two MSEs."""
+    return np.corrcoef(y, y - misses(X, y))[0, 1] ** 2
+
+
+def swaps_truth_and_prediction(X: np.ndarray, y: np.ndarray) -> float:
+    """You divided by the spread of the predictions, not of `y`. `r2_score` takes the truth
+    first."""
+    return 1 - stops_at_the_mse(X, y) / np.var(y - misses(X, y))
+
+
+def always_zero(X: np.ndarray, y: np.ndarray) -> float:
+    """The result is 0 whatever the data. If you replaced each `nan` with 0, no fold has been scored
+    at all. Ask the folds for their squared errors, and work out R² once."""
+    return 0
+
+
+def takes_larger_folds(X: np.ndarray, y: np.ndarray) -> float:
+    """Five folds are no longer leave-one-out, and need more rows than this. Keep `LeaveOneOut()`,
+    and change what each fold reports."""
+    from sklearn.linear_model import LinearRegression
+    from sklearn.model_selection import cross_val_score
+
+    return cross_val_score(LinearRegression(), X, y, cv=5).mean()
 
 
 LEAVE_ONE_OUT_R2 = Exercise(
@@ -240,6 +445,17 @@ LEAVE_ONE_OUT_R2 = Exercise(
         scores_the_training_rows,
         stops_at_the_mse,
         has_no_intercept,
+        only_changes_the_scoring,
+        divides_by_the_sd,
+        uses_the_sample_variance,
+        divides_by_the_total,
+        leaves_one_out_of_the_mean,
+        squares_the_mae,
+        never_squares,
+        squares_the_correlation,
+        swaps_truth_and_prediction,
+        always_zero,
+        takes_larger_folds,
     ],
     hints=[
         "In a fold of one row, guessing the fold's mean is never wrong. What does R² divide by?",
@@ -271,8 +487,13 @@ def best_row(errors: np.ndarray) -> np.ndarray:
     return errors[errors.mean(axis=1).argmin()]
 
 
+def margin_of(errors: np.ndarray) -> float:
+    return best_row(errors).std(ddof=1) / np.sqrt(errors.shape[1])
+
+
 def takes_the_lowest(errors: np.ndarray) -> int:
-    """That degree has the lowest mean error. Is a simpler one within a standard error of it?"""
+    """That degree has the lowest mean error. Is a simpler one within a standard error of it? The
+    bar is that mean *plus* its standard error."""
     return first_within(errors, 0)
 
 
@@ -298,16 +519,112 @@ def forgets_ddof(errors: np.ndarray) -> int:
     return first_within(errors, best_row(errors).std() / np.sqrt(errors.shape[1]))
 
 
+def counts_the_degrees(errors: np.ndarray) -> int:
+    """You divided by the root of the number of *degrees*, which is what `len(errors)` counts. Each
+    mean is made from the folds, so count the columns."""
+    return first_within(errors, best_row(errors).std(ddof=1) / np.sqrt(len(errors)))
+
+
+def counts_every_entry(errors: np.ndarray) -> int:
+    """You divided by the root of the size of the whole table. Each mean is made from one row's
+    folds."""
+    return first_within(errors, best_row(errors).std(ddof=1) / np.sqrt(errors.size))
+
+
+def takes_one_off_twice(errors: np.ndarray) -> int:
+    """You divided by the root of one less than the number of folds. `ddof=1` has already seen to
+    that, so use the number itself."""
+    return first_within(errors, best_row(errors).std(ddof=1) / np.sqrt(errors.shape[1] - 1))
+
+
+def forgets_the_root(errors: np.ndarray) -> int:
+    """You divided the SD by the number of folds. A standard error divides by its square root."""
+    return first_within(errors, best_row(errors).std(ddof=1) / errors.shape[1])
+
+
+def uses_the_variance(errors: np.ndarray) -> int:
+    """Your margin is made from the variance, which is in squared units. Use the SD."""
+    return first_within(errors, margin_of(errors) * best_row(errors).std(ddof=1))
+
+
+def pools_the_table(errors: np.ndarray) -> int:
+    """You took the SD of the whole table, which mixes in the differences between degrees. Use the
+    winner's row alone."""
+    return first_within(errors, errors.std(ddof=1) / np.sqrt(errors.shape[1]))
+
+
+def spreads_the_means(errors: np.ndarray) -> int:
+    """You measured how the degrees' means differ from one another. The standard error comes from
+    the winner's own folds."""
+    return first_within(errors, errors.mean(axis=1).std(ddof=1) / np.sqrt(len(errors)))
+
+
+def takes_the_last(errors: np.ndarray) -> int:
+    """The bar is right, but that is the *highest* degree under it. We want the simplest."""
+    return len(errors) + 1 - one_standard_error(errors[::-1])
+
+
+def stops_at_a_bump(errors: np.ndarray) -> int:
+    """You walked down from the winner and stopped at the first degree over the bar, but a simpler
+    one gets under it. Search up from degree 1."""
+    means = errors.mean(axis=1)
+    over = np.flatnonzero(means[: means.argmin()] > means.min() + margin_of(errors))
+    return int(over.max(initial=-1)) + 2
+
+
+def averages_down_the_columns(errors: np.ndarray) -> int:
+    """You have chosen among the folds. Each degree is a row, so its mean and SD need `axis=1`."""
+    return one_standard_error(errors.T)
+
+
+def close_race(rng: np.random.Generator) -> np.ndarray:
+    """Degrees whose mean errors fall by less than a standard error, so that the margin decides."""
+    degrees, folds = rng.integers(3, 8), rng.integers(2, 6)
+    wobble = rng.normal(size=(degrees, folds)) * rng.uniform(0.6, 1.6, (degrees, 1))
+    means = np.linspace(7, 6, degrees) + rng.normal(0, 0.15, degrees)
+    errors = means[:, None] + wobble - wobble.mean(axis=1, keepdims=True)
+    return (errors * rng.choice([0.3, 1, 4])).round(2)
+
+
+def is_clear(errors: np.ndarray) -> bool:
+    """Whether neither the winner nor any degree's side of the bar hangs on rounding."""
+    gaps = np.sort(errors.mean(axis=1)) - errors.mean(axis=1).min()
+    return min(gaps[1], *abs(gaps - margin_of(errors))) > 0.005
+
+
+def error_tables() -> list[Case]:
+    readable = [
+        np.array([[9.0, 11], [5, 6], [4, 6]]),
+        np.array([[2.0, 20, 8], [7, 7, 5.5], [6, 6, 6.3], [3, 5, 7], [6, 7, 8]]),
+        np.array([[9.0, 8, 9, 8], [7, 6, 7, 8], [2, 3, 2, 3], [3, 4, 3, 5]]),
+        np.array([[5.0, 4, 3, 5, 4], [2, 6, 3, 5, 4]]),
+    ]
+    rng = np.random.default_rng(6)
+    family = sorted(filter(is_clear, (close_race(rng) for _ in range(60))), key=np.size)
+    return [(errors,) for errors in readable + family]
+
+
 ONE_STANDARD_ERROR = Exercise(
     "06/one-standard-error",
     one_standard_error,
-    cases=lambda: [
-        (np.array([[9.0, 11], [5, 6], [4, 6]]),),
-        (np.array([[2.0, 20, 8], [7, 7, 5.5], [6, 6, 6.3], [3, 5, 7], [6, 7, 8]]),),
-        (np.array([[9.0, 8, 9, 8], [7, 6, 7, 8], [2, 3, 2, 3], [3, 4, 3, 5]]),),
-        (np.array([[5.0, 4, 3, 5, 4], [2, 6, 3, 5, 4]]),),
+    cases=error_tables,
+    mistakes=[
+        takes_the_lowest,
+        returns_the_row,
+        uses_the_sd,
+        uses_each_rows_own,
+        forgets_ddof,
+        counts_the_degrees,
+        counts_every_entry,
+        takes_one_off_twice,
+        forgets_the_root,
+        uses_the_variance,
+        pools_the_table,
+        spreads_the_means,
+        takes_the_last,
+        stops_at_a_bump,
+        averages_down_the_columns,
     ],
-    mistakes=[takes_the_lowest, returns_the_row, uses_the_sd, uses_each_rows_own, forgets_ddof],
     hints=[
         "Find the row with the lowest mean. Its standard error comes from that row alone.",
         "The bar is that mean plus `row.std(ddof=1) / np.sqrt(len(row))`.",
@@ -390,6 +707,65 @@ def keeps_the_lessons_noise(
     return expected_mse(x, true_y, 0.7, degree)
 
 
+def bias_of(x: np.ndarray, true_y: np.ndarray, degree: int) -> np.ndarray:
+    return np.polyval(np.polyfit(x, true_y, degree), x) - true_y
+
+
+def loses_the_bias(x: np.ndarray, true_y: np.ndarray, noise_sd: float, degree: int) -> float:
+    """The squared bias is missing, or has come out as 0. The fit's misses of `true_y` cancel, so
+    square each one *before* you average."""
+    return expected_mse(x, 0 * true_y, noise_sd, degree)
+
+
+def totals_the_bias(x: np.ndarray, true_y: np.ndarray, noise_sd: float, degree: int) -> float:
+    """You added up the squared biases. The other terms are for one row, so take their mean."""
+    return loses_the_bias(x, true_y, noise_sd, degree) + np.sum(bias_of(x, true_y, degree) ** 2)
+
+
+def squares_the_bias_twice(
+    x: np.ndarray, true_y: np.ndarray, noise_sd: float, degree: int
+) -> float:
+    """The MSE of the fit to `true_y` is already the *squared* bias. Do not square it again."""
+    return loses_the_bias(x, true_y, noise_sd, degree) + expected_mse(x, true_y, 0, degree) ** 2
+
+
+def never_squares_the_bias(
+    x: np.ndarray, true_y: np.ndarray, noise_sd: float, degree: int
+) -> float:
+    """You averaged the sizes of the biases. An MSE is made of squares."""
+    return loses_the_bias(x, true_y, noise_sd, degree) + np.mean(abs(bias_of(x, true_y, degree)))
+
+
+def adds_the_sd(x: np.ndarray, true_y: np.ndarray, noise_sd: float, degree: int) -> float:
+    """The last term is σ, and the irreducible error is σ². Square `noise_sd` there too."""
+    return forgets_the_noise(x, true_y, noise_sd, degree) + noise_sd
+
+
+def leaves_the_sd_in_the_variance(
+    x: np.ndarray, true_y: np.ndarray, noise_sd: float, degree: int
+) -> float:
+    """Your variance is made from σ. Each coefficient adds σ² / n, so square `noise_sd` there
+    too."""
+    return forgets_the_variance(x, true_y, noise_sd, degree) + (degree + 1) * noise_sd / len(x)
+
+
+def never_divides_by_n(x: np.ndarray, true_y: np.ndarray, noise_sd: float, degree: int) -> float:
+    """Your variance does not shrink as rows are added. Divide it by their number."""
+    return forgets_the_variance(x, true_y, noise_sd, degree) + (degree + 1) * noise_sd**2
+
+
+def loses_the_brackets(x: np.ndarray, true_y: np.ndarray, noise_sd: float, degree: int) -> float:
+    """In `degree + 1 * ...`, only the 1 is multiplied. Put brackets round `degree + 1`."""
+    return pays_for_one_coefficient(x, true_y, noise_sd, degree) + degree
+
+
+def spreads_the_curve(x: np.ndarray, true_y: np.ndarray, noise_sd: float, degree: int) -> float:
+    """You used the variance of the curve's heights along `x`. The variance here is how much the fit
+    changes from one *sample* to the next, and the lesson has a formula for it."""
+    average_fit = true_y + bias_of(x, true_y, degree)
+    return forgets_the_variance(x, true_y, noise_sd, degree) + average_fit.var()
+
+
 EXPECTED_ERROR = Exercise(
     "06/expected-error",
     expected_mse,
@@ -401,6 +777,15 @@ EXPECTED_ERROR = Exercise(
         leaves_the_sd,
         pays_for_one_coefficient,
         keeps_the_lessons_noise,
+        loses_the_bias,
+        totals_the_bias,
+        squares_the_bias_twice,
+        never_squares_the_bias,
+        adds_the_sd,
+        leaves_the_sd_in_the_variance,
+        never_divides_by_n,
+        loses_the_brackets,
+        spreads_the_curve,
     ],
     hints=[
         "There are three terms. For the squared bias, fit the polynomial to `true_y` and take the "
@@ -444,17 +829,32 @@ def nested_mse(x: np.ndarray, y: np.ndarray, degrees: list[int]) -> float:
     return -cross_val_score(search, x.reshape(-1, 1), y, cv=folds, scoring=scoring).mean()
 
 
-def splits(n: int) -> list[tuple[np.ndarray, np.ndarray]]:
+def splits(n: int, folds: int = 3, shuffle: bool = True) -> list[tuple[np.ndarray, np.ndarray]]:
     from sklearn.model_selection import KFold
 
-    return list(KFold(3, shuffle=True, random_state=0).split(np.arange(n)))
+    dealer = KFold(folds, shuffle=True, random_state=0) if shuffle else KFold(folds)
+    return list(dealer.split(np.arange(n)))
 
 
-def fold_errors(x: np.ndarray, y: np.ndarray, degrees: list[int]) -> np.ndarray:
+def fold_errors(x: np.ndarray, y: np.ndarray, degrees: list[int], **dealing: Any) -> np.ndarray:
     def mse(degree: int, rest: np.ndarray, held: np.ndarray) -> float:
         return np.mean((y[held] - np.polyval(np.polyfit(x[rest], y[rest], degree), x[held])) ** 2)
 
-    return np.array([[mse(degree, *split) for split in splits(len(x))] for degree in degrees])
+    folds = splits(len(x), **dealing)
+    return np.array([[mse(degree, *split) for split in folds] for degree in degrees])
+
+
+def outer_errors(
+    x: np.ndarray, y: np.ndarray, degrees: list[int], search: Function = fold_errors, **dealing: Any
+) -> np.ndarray:
+    """Each outer fold's MSE, for the degree whose row in `search`'s table has the lowest mean."""
+    folds = splits(len(x), **dealing)
+    chosen = [search(x[rest], y[rest], degrees).mean(axis=1).argmin() for rest, _ in folds]
+    return fold_errors(x, y, degrees, **dealing)[chosen, range(len(folds))]
+
+
+def shares_unexplained(x: np.ndarray, y: np.ndarray, degrees: list[int]) -> np.ndarray:
+    return fold_errors(x, y, degrees) / [y[held].var() for _, held in splits(len(x))]
 
 
 def searches_once(x: np.ndarray, y: np.ndarray, degrees: list[int]) -> float:
@@ -478,31 +878,67 @@ def averages_inner_scores(x: np.ndarray, y: np.ndarray, degrees: list[int]) -> f
 def chooses_by_r2(x: np.ndarray, y: np.ndarray, degrees: list[int]) -> float:
     """Your search chose by R², which is its default and can prefer another degree. Give
     `GridSearchCV` the `scoring` too."""
-    outer, chosen = fold_errors(x, y, degrees), []
-    for number, (rest, _) in enumerate(splits(len(x))):
-        spreads = [y[rest][held].var() for _, held in splits(len(rest))]
-        unexplained = fold_errors(x[rest], y[rest], degrees) / spreads
-        chosen.append(outer[unexplained.mean(axis=1).argmin(), number])
-    return np.mean(chosen).item()
+    return outer_errors(x, y, degrees, shares_unexplained).mean()
 
 
 def never_shuffles(x: np.ndarray, y: np.ndarray, degrees: list[int]) -> float:
     """`cv=3` deals the rows in order. When they are sorted, each fold is then a stretch of curve
     that the others never saw. Pass the shuffled `KFold` in both places."""
-    from sklearn.linear_model import LinearRegression
-    from sklearn.model_selection import GridSearchCV, cross_val_score
-    from sklearn.pipeline import make_pipeline
-    from sklearn.preprocessing import PolynomialFeatures
-
-    model = make_pipeline(PolynomialFeatures(), LinearRegression())
-    scoring = "neg_mean_squared_error"
-    search = GridSearchCV(model, {"polynomialfeatures__degree": degrees}, cv=3, scoring=scoring)
-    return -cross_val_score(search, x.reshape(-1, 1), y, cv=3, scoring=scoring).mean()
+    return outer_errors(x, y, degrees, partial(fold_errors, shuffle=False), shuffle=False).mean()
 
 
 def stays_negative(x: np.ndarray, y: np.ndarray, degrees: list[int]) -> float:
     """The size is right. scikit-learn negates errors, so negate the result."""
-    return -nested_mse(x, y, degrees)
+    return -outer_errors(x, y, degrees).mean()
+
+
+def uses_five_folds(x: np.ndarray, y: np.ndarray, degrees: list[int]) -> float:
+    """The method is right, but those are the lesson's five folds. Here we want three, inside and
+    out."""
+    return outer_errors(x, y, degrees, partial(fold_errors, folds=5), folds=5).mean()
+
+
+def averages_rmses(x: np.ndarray, y: np.ndarray, degrees: list[int]) -> float:
+    """You chose and scored by the RMSE. Here both should use `"neg_mean_squared_error"`."""
+    return np.sqrt(outer_errors(x, y, degrees, lambda *rows: np.sqrt(fold_errors(*rows)))).mean()
+
+
+def reports_r2(x: np.ndarray, y: np.ndarray, degrees: list[int]) -> float:
+    """That is a mean R², the default score. Both the search and `cross_val_score` need the
+    `scoring` for MSE."""
+    spreads = [y[held].var() for _, held in splits(len(x))]
+    return 1 - np.mean(outer_errors(x, y, degrees, shares_unexplained) / spreads)
+
+
+def negates_r2(x: np.ndarray, y: np.ndarray, degrees: list[int]) -> float:
+    """That is minus a mean R², since R² is the default score. Both the search and `cross_val_score`
+    need the `scoring` for MSE."""
+    return -reports_r2(x, y, degrees)
+
+
+def pools_the_outer_folds(x: np.ndarray, y: np.ndarray, degrees: list[int]) -> float:
+    """That is one MSE over all the rows, which gives larger folds more weight. Work one out for
+    each outer fold, then average the three."""
+    sizes = [len(held) for _, held in splits(len(x))]
+    return np.average(outer_errors(x, y, degrees), weights=sizes)
+
+
+def searching_in_order(folds: int) -> Function:
+    def leaves_the_inner_folds(x: np.ndarray, y: np.ndarray, degrees: list[int]) -> float:
+        """The outer folds are right, but the search deals its rows in order, as it does with a
+        number for `cv`, or with none. Give it the shuffled `KFold` too."""
+        return outer_errors(x, y, degrees, partial(fold_errors, folds=folds, shuffle=False)).mean()
+
+    return leaves_the_inner_folds
+
+
+def scoring_in_order(folds: int) -> Function:
+    def leaves_the_outer_folds(x: np.ndarray, y: np.ndarray, degrees: list[int]) -> float:
+        """The search is right, but the outer folds take the rows in order, as they do with a number
+        for `cv`, or with none. Give `cross_val_score` the shuffled `KFold` too."""
+        return outer_errors(x, y, degrees, folds=folds, shuffle=False).mean()
+
+    return leaves_the_outer_folds
 
 
 NESTED = Exercise(
@@ -510,7 +946,9 @@ NESTED = Exercise(
     nested_mse,
     cases=lambda: [
         (np.arange(9.0), np.array([1.0, 3, 2, 5, 4, 8, 7, 12, 14]), [1, 2]),
-        (*wavy_points(24, 4), [1, 2, 3]),
+        # With these seeds, other inner folds or another score would choose other degrees.
+        (*wavy_points(23, 89), [1, 2, 3]),
+        (*wavy_points(20, 48), [4, 1, 2]),
     ],
     mistakes=[
         searches_once,
@@ -519,6 +957,13 @@ NESTED = Exercise(
         chooses_by_r2,
         never_shuffles,
         stays_negative,
+        uses_five_folds,
+        averages_rmses,
+        reports_r2,
+        negates_r2,
+        pools_the_outer_folds,
+        *map(searching_in_order, [3, 5]),
+        *map(scoring_in_order, [3, 5]),
     ],
     hints=[
         "Build the `GridSearchCV`, but do not fit it. It is a model like any other.",
