@@ -50,6 +50,8 @@ def one_solved(*names):
         ["2026-01 - Lab - 20261234 - alice", "2026-01 - Lab - 20265678 - bob"],
         [ONE, f"{ONE} (1)", f"{ONE} (2)"],
         [ONE, "alice"],
+        ["stat_101_1_a", "stat_101_2_b", "math_202_3_c"],
+        ["stat_101_20261234_a", "stat_101_20265678_b", "stat_102_20265679_c"],
         ["stat_101_1_a", "stat_101_2_b", "math_202_3_c", "math_202_4_d"],
     ],
 )

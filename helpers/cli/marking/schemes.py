@@ -123,11 +123,12 @@ def _canvas(uploads: list[Upload], root: Upload) -> list[Download]:
             not re.fullmatch(r"\d\d?|20[2-9]\d", id),  # as in `hw_1` and `lab_2026`
             not copies[name, id],
         ]
-        if is_a_class:  # where a draft beside the final copy is the exception
-            return sum(signs) >= 2 and copies[name, id] <= ordinary
+        if is_a_class:  # where a draft beside the final copy is the rare exception
+            return sum(signs) >= 2 and 3 * copies[name, id] <= ordinary
         return all(signs) and _only_one(theirs, root)
 
-    return [d for who, theirs in people.items() if is_a_person(*who, theirs) for d in theirs]
+    believed = [d for who, theirs in people.items() if is_a_person(*who, theirs) for d in theirs]
+    return believed if 2 * len(believed) >= len(everyone) else []
 
 
 def _unrelated_copies(theirs: list[Download]) -> int:
