@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from helpers.attempts import Attempt, attempt_key
+from helpers.attempts import Attempt, attempt, attempt_key
 from helpers.key import Case, Exercise, Function, prose
 from helpers.slips import slip
 from helpers.values import fault
@@ -122,6 +122,13 @@ def _wrong_values(trial: Trial) -> str | None:
     if any(result.error or result.value is None for result in results):
         return None
     exercise, got = trial.exercise, [result.value for result in results]
+    again = attempt(trial.answer, trial.cases[trial.failed])
+    if not alike(again, results[trial.failed], exercise.tolerance):
+        return (
+            "Your function gives another result each time on the same input. Is something "
+            "shuffled with no `random_state`, or does training stop before it has left its "
+            "random start behind?"
+        )
     found = slip(trial.cases, got, list(trial.expected), exercise.tolerance)
     swaps = [
         f"That is the right result with `{a}` and `{b}` changing places. Check each use of them, "

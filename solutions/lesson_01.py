@@ -251,7 +251,7 @@ SLOPE = Quiz(
         "flipper is quite often the heavier.",
         "Penguins with 210 mm flippers average about 500 g more than those with 200 mm.": "A "
         "regression line estimates the average response at each value of the predictor, and its "
-        "slope compares those averages.",
+        "slope compares those averages. Where the trend bends, the gap is only roughly that.",
     },
     right="C",
 )
@@ -713,6 +713,7 @@ NOTES = Notes(
         "That the slope says what would happen to one bird that grew.",
         "That R² cannot be negative, or that a high one means that a line is the right shape.",
         "That residuals are measured at right angles to the line.",
+        "That the best line must be right at every flipper length.",
     ],
     discussion=[
         "You are dosing a medicine by predicted body mass. Would you judge the model by MAE or by "

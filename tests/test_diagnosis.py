@@ -51,6 +51,7 @@ def advice(verdict):
         (lambda a, b: gaps(a, b).round(2), "rounded"),
         (lambda a, b: gaps(a, b)[::-1], "opposite order"),
         (lambda a, b: gaps(b, a), "`a` and `b` changing places"),
+        (lambda a, b: gaps(a, b) + np.random.default_rng().normal(size=len(a)), "each time"),
         (lambda a, b: gaps(a, a.mean()), "never uses `b`"),
     ],
 )
