@@ -16,9 +16,13 @@ _MOST_CELLS = 1_000_000
 
 @dataclass(frozen=True)
 class Latest:
-    """The ``levels`` of some series at the moment ``end``, by their values in ``columns``."""
+    """The ``levels`` of some series at the moment ``end``, by their values in ``columns``.
+
+    ``weight`` is how much the newest value counts in each level.
+    """
 
     levels: pd.Series
+    weight: float
     columns: list[str]
     clock: Clock
     end: float
@@ -44,6 +48,8 @@ def latest(values: np.ndarray, rows: pd.DataFrame, ties: Ties) -> Latest:
     recent = back < _MOST_CELLS / len(names)
     wide = np.zeros((len(names), back[recent].max() + 1))
     wide[own[recent], -1 - back[recent]] = history.to_numpy()[recent]
-    smooths = [lfilter([weight], [1, weight - 1], wide) for weight in _WEIGHTS]
-    best = min(smooths, key=lambda smooth: np.sum((wide[:, 1:] - smooth[:, :-1]) ** 2))
-    return Latest(pd.Series(best[:, -1], names), ties.series, ties.clock, np.nanmax(when))
+    smooth = {weight: lfilter([weight], [1, weight - 1], wide) for weight in _WEIGHTS}
+    best = min(smooth, key=lambda weight: np.sum((wide[:, 1:] - smooth[weight][:, :-1]) ** 2))
+    return Latest(
+        pd.Series(smooth[best][:, -1], names), best, ties.series, ties.clock, np.nanmax(when)
+    )

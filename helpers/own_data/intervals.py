@@ -7,7 +7,6 @@ import pandas as pd
 from scipy import optimize, stats
 
 from helpers.own_data.cases import Case, Fold
-from helpers.own_data.subjects import FEWEST_SUBJECTS
 from helpers.own_data.ties import Ties
 
 ROWS_A_BAND = 50
@@ -89,13 +88,16 @@ def misses_of(
     return misses.assign(steps=0.0)
 
 
-def calibrate(misses: pd.DataFrame, level: float) -> Intervals | str:
-    """The intervals that these misses support, or else the reason why there are none."""
+def calibrate(misses: pd.DataFrame, level: float, memory: float = 0) -> Intervals | str:
+    """The intervals that these misses support, or else the reason why there are none.
+
+    ``memory`` is the share of its newest miss that the forecaster carries forward.
+    """
     needed = int(np.ceil(round(level / (1 - level), 6)))
     if misses["row"].nunique() < needed:
         return f"fewer than {needed} rows could be tested"
-    if "subject" in misses and misses["subject"].nunique() < FEWEST_SUBJECTS:
-        return f"fewer than {FEWEST_SUBJECTS} subjects could be tested"
+    if "subject" in misses and misses["subject"].nunique() < needed:
+        return f"fewer than {needed} subjects could be tested"
     y, y_hat, steps = (misses[name].to_numpy() for name in ("y", "y_hat", "steps"))
     smallest = None if y.min() < 0 or y.max() == 0 else y[y > 0].min() / 2
     power, errors, parts = _best_scale(y, y_hat, steps, smallest)
@@ -108,16 +110,18 @@ def calibrate(misses: pd.DataFrame, level: float) -> Intervals | str:
         sizes = misses[tie].value_counts(normalize=True)
         count = min(count, 1 / np.sum(sizes**2) / shared[tie])
     if "moment" in shared:
-        growth = Growth(parts, steps.max() / shared["moment"])
+        growth = Growth(_with_drift(parts, memory), steps.max() / shared["moment"])
 
     edges, margins = _bands(y_hat, np.abs(errors), int(np.clip(count // ROWS_A_BAND, 1, 8)), level)
     if "moment" in misses:  # one history is a short record, and the winner had some luck in it
         count = min(count, MOST_STRETCHES)
+    if "subject" in misses:  # the same few subjects both chose the winner and scored it
+        count /= 2
     widened = margins * _allowance(count - 1, level)
     return Intervals(level, power, smallest, edges, widened, growth, 1.05 * steps.max())
 
 
-def check(misses: pd.DataFrame, level: float) -> pd.Series:
+def check(misses: pd.DataFrame, level: float, memory: float = 0) -> pd.Series:
     """For each row that can be checked, whether intervals made without its fold covered it.
 
     A forecast is checked only against misses that were known when it was made.
@@ -128,7 +132,7 @@ def check(misses: pd.DataFrame, level: float) -> pd.Series:
             others = misses[misses["moment"] < own["moment"].min()]
         else:
             others = misses[misses["fold"] != fold]
-        if isinstance(intervals := calibrate(others, level), Intervals):
+        if isinstance(intervals := calibrate(others, level, memory), Intervals):
             low, high = intervals.around(own["y_hat"].to_numpy(), own["steps"].to_numpy())
             slack = 1e-9 * own["y"].abs()
             answers.append(own["y"].between(low - slack, high + slack)[~np.isnan(high)])
@@ -194,6 +198,15 @@ def _growth(errors: np.ndarray, steps: np.ndarray) -> np.ndarray:
         parts = optimize.nnls(terms * weights[:, None], errors**2 / mean_square * weights)[0]
         expected = terms @ parts + 1e-6
     return parts * mean_square
+
+
+def _with_drift(parts: np.ndarray, memory: float) -> np.ndarray:
+    """The parts, with at least half the drift that exponential smoothing implies.
+
+    A short history can look steady by luck, although every shock to it lasts.
+    """
+    moved = np.clip(memory**2 * parts.sum() / 2 - parts[1], 0, parts[0])
+    return parts + np.array([-moved, moved, 0])
 
 
 def _shared(errors: np.ndarray, groups: pd.DataFrame) -> float:

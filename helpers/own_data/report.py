@@ -55,6 +55,10 @@ def closing(
             f"  The {winner.choice} model has an RMSE of {label(rmse[winner.choice])}. "
             f"Always guessing the mean gives {label(rmse['mean'])}.",
         ]
+        if winner.case.is_future:
+            when = found.rows[ties.times]
+            steps = max(len(when.iloc[test].drop_duplicates()) for _, test in winner.case.folds)
+            lines.append(f"  That is for up to {steps:,} step(s) ahead. Further on, expect worse.")
         if "factor" in winner.scores:
             factor = winner.scores.loc[winner.choice, "factor"]
             lines.append(f"  It is typically out by a factor of {factor:.3g}.")

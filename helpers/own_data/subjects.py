@@ -167,10 +167,12 @@ def _erratic(column: pd.Series, left: np.ndarray) -> float:
 def _is_arbitrary(column: pd.Series, y: pd.Series) -> bool:
     """Whether whole numbers are only names, so that their size says nothing of the target."""
     means = y.rank().groupby(column).mean()
-    if not is_whole(column) or not _jumps_about(means.to_numpy()):
+    if not is_whole(column):
         return False
-    consecutive = (np.diff(means.index) == 1).all()
-    return bool(consecutive or stats.spearmanr(means.index, means).pvalue > 0.01)
+    jumps = _jumps_about(means.to_numpy())
+    if (np.diff(means.index) == 1).all():
+        return jumps or len(means) > MOST_LEVELS
+    return jumps and stats.spearmanr(means.index, means).pvalue > 0.01
 
 
 def _jumps_about(values: np.ndarray) -> bool:

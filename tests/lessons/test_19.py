@@ -45,8 +45,9 @@ class TestYourOwnData(Lesson):
         assert len(prices) == 4 and np.all((prices > 4000) & (prices < 50_000))
 
     def test_the_intervals_cover_what_they_claim(self, run):
-        shares = [each.covered.mean() for each in run["winners"].values()]
-        assert shares == approx([0.9, 0.9], abs=0.04)
+        known, new = (each.covered.mean() for each in run["winners"].values())
+        assert known == approx(0.9, abs=0.04)
+        assert known < new < 0.98  # widened on purpose, since there are only 22 makes
 
     def test_the_explorer_shows_the_models_own_prediction(self, run):
         (explorer,) = run.explorers

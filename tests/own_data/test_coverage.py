@@ -50,13 +50,13 @@ def misses_like(y, **columns):
 
 
 def test_the_same_misses_give_a_wider_margin_if_they_come_from_few_subjects(rng):
-    who = np.arange(600) % 6
-    y = rng.normal(size=6)[who]
+    who = np.arange(600) % 12
+    y = rng.normal(size=12)[who]
     alone, tied = (
         calibrate(m, 0.9).margins[0] for m in [misses_like(y), misses_like(y, subject=who)]
     )
     assert tied / alone == approx(2.015 / 1.645, abs=0.01)  # Student's t with 5 degrees of freedom
-    assert "fewer than 5 subjects" in calibrate(misses_like(y, subject=who % 4), 0.9)
+    assert "fewer than 9 subjects" in calibrate(misses_like(y, subject=who % 8), 0.9)
 
 
 def test_the_check_notices_forecasts_that_keep_getting_worse(rng):

@@ -218,6 +218,7 @@ def test_a_year_of_growing_sales_is_forecast_without_a_lean(run, sales):
     result = run(sales.assign(y=sales["y"].mask(sales.index >= 60)), figures=True)
     forecast, truth = result.predictions[60:], sales["y"][60:]
     assert result.main.name == "the future" and set(forecast["case"]) == {"the future"}
+    assert "up to 4 step(s) ahead" in result.closing
     assert (forecast["predicted"] / truth).mean() == approx(1, abs=0.03)
     assert truth.between(forecast["low"], forecast["high"]).sum() >= 10
 
