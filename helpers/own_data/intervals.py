@@ -109,12 +109,12 @@ def calibrate(misses: pd.DataFrame, level: float, memory: float = 0) -> Interval
         shared[tie] = _shared(errors, misses[[tie, "fold"]])
         sizes = misses[tie].value_counts(normalize=True)
         count = min(count, 1 / np.sum(sizes**2) / shared[tie])
-    if "moment" in shared:
-        growth = Growth(_with_drift(parts, memory), steps.max() / shared["moment"])
+    if "moment" in shared:  # a test needs a stretch to learn from as well as one to predict
+        growth = Growth(_with_drift(parts, memory), steps.max() / 2 / shared["moment"])
 
     edges, margins = _bands(y_hat, np.abs(errors), int(np.clip(count // ROWS_A_BAND, 1, 8)), level)
     if "moment" in misses:  # one history is a short record, and the winner had some luck in it
-        count = min(count, MOST_STRETCHES)
+        count = min(count, MOST_STRETCHES / (1 + memory))
     if "subject" in misses:  # the same few subjects both chose the winner and scored it
         count /= 2
     widened = margins * _allowance(count - 1, level)
