@@ -113,10 +113,10 @@ def calibrate(misses: pd.DataFrame, level: float, memory: float = 0) -> Interval
         growth = Growth(_with_drift(parts, memory), steps.max() / 2 / shared["moment"])
 
     edges, margins = _bands(y_hat, np.abs(errors), int(np.clip(count // ROWS_A_BAND, 1, 8)), level)
-    if "moment" in misses:  # one history is a short record, and the winner had some luck in it
-        count = min(count, MOST_STRETCHES / (1 + memory))
     if "subject" in misses:  # the same few subjects both chose the winner and scored it
         count /= 2
+    if "moment" in misses:  # one history is a short record, and the winner had some luck in it
+        count = min(count, MOST_STRETCHES / (1 + memory))
     widened = margins * _allowance(count - 1, level)
     return Intervals(level, power, smallest, edges, widened, growth, 1.05 * steps.max())
 
