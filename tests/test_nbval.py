@@ -6,6 +6,7 @@ import sys
 from nbformat.v4 import new_code_cell, new_notebook
 
 from helpers.cli import main, notebooks
+from helpers.cli.refresh import normalise
 from tests.running import ROOT
 
 
@@ -24,6 +25,12 @@ def test_a_changed_number_or_a_new_warning_fails_and_a_timing_does_not(tmp_path)
     report = subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stdout
     assert "2 failed, 1 passed" in report
     assert "49.68" in report and "stderr" in report
+
+
+def test_refresh_keeps_a_cell_folded():
+    folded = {"jupyter": {"source_hidden": True}}
+    notebook = new_notebook(cells=[new_code_cell("1", metadata={**folded, "scrolled": True})])
+    assert normalise(notebook).cells[0].metadata == folded
 
 
 def test_refresh_leaves_a_failing_notebook_as_it_was(tmp_path, capsys):

@@ -10,7 +10,7 @@ from traitlets.config import Config
 from helpers.cli import notebooks
 from helpers.cli.errors import UserError
 
-KEPT_CELL_METADATA = {"tags", "alt", "slideshow"}
+KEPT_CELL_METADATA = {"tags", "alt", "slideshow", "jupyter"}  # the last says which cells are folded
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
