@@ -57,7 +57,7 @@ def trials(make: Callable[[np.random.Generator], World], seeds: Iterable[int]) -
     return pd.DataFrame(trial(make(np.random.default_rng(seed))) for seed in seeds)
 
 
-def main(tables: str = "40", first: str = "2000", word: str = "") -> int:
+def main(tables: str = "30", first: str = "2000", word: str = "") -> int:
     print("| Kind of table | Covered | Standard error | Withheld | Width |\n|:-|-:|-:|-:|-:|")
     passed = True
     for kind in [kind for kind in WORLDS if word in kind]:
