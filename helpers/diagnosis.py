@@ -73,7 +73,8 @@ def _names(code: CodeType, kind: str) -> Iterator[str]:
 
 
 def _listed(names: Sequence[str]) -> str:
-    return " and ".join(f"`{name}`" for name in names)
+    *others, last = (f"`{name}`" for name in names)
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def _notebook_variables(answer: Function) -> str | None:

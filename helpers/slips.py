@@ -15,29 +15,29 @@ _FEWEST_VALUES = 2  # any one number is some multiple of any other
 
 _PLAIN: dict[str, Change] = {
     "has the right size but the opposite sign. Look for a subtraction the wrong way round, or a "
-    "minus too many or too few": lambda right, _: -right,
-    "has the right size but has lost its sign": lambda right, _: np.abs(right),
-    "is the square of the right one. Is a root missing": lambda right, _: right**2,
-    "is the square root of the right one. Is there a root too many": lambda right, _: right**0.5,
-    "is one over the right one. Is a fraction upside down": lambda right, _: 1 / right,
-    "is one minus the right one": lambda right, _: 1 - right,
-    "is the log of the right one. `np.exp` undoes a log": lambda right, _: np.log(right),
-    "is `exp` of the right one": lambda right, _: np.exp(right),
-    "has the right values in the opposite order": lambda right, _: right[..., ::-1],
-    "has the right values, but sorted": lambda right, _: np.sort(right),
+    "minus too many or too few.": lambda right, _: -right,
+    "has the right size but has lost its sign.": lambda right, _: np.abs(right),
+    "is the square of the right one. Is a root missing?": lambda right, _: right**2,
+    "is the square root of the right one. Is there a root too many?": lambda right, _: right**0.5,
+    "is one over the right one. Is a fraction upside down?": lambda right, _: 1 / right,
+    "is one minus the right one.": lambda right, _: 1 - right,
+    "is the log of the right one. `np.exp` undoes a log.": lambda right, _: np.log(right),
+    "is `exp` of the right one.": lambda right, _: np.exp(right),
+    "has the right values in the opposite order.": lambda right, _: right[..., ::-1],
+    "has the right values, but sorted.": lambda right, _: np.sort(right),
 }
 _BY_COUNT: dict[str, Change] = {
-    "is n times too large. Is there a sum where a mean belongs, or no division by n": (
+    "is n times too large. Is there a sum where a mean belongs, or no division by n?": (
         lambda right, n: right * n
     ),
-    "is n times too small. Is there a mean where a sum belongs, or a division too many": (
+    "is n times too small. Is there a mean where a sum belongs, or a division too many?": (
         lambda right, n: right / n
     ),
-    "is √n times too large": lambda right, n: right * n**0.5,
-    "is √n times too small": lambda right, n: right / n**0.5,
+    "is √n times too large.": lambda right, n: right * n**0.5,
+    "is √n times too small.": lambda right, n: right / n**0.5,
 }
 _BY_ONE = (
-    "is off by as much as n differs from n - 1. Check what you divide by, and any `ddof`",
+    "is off by as much as n differs from n - 1. Check what you divide by, and any `ddof`.",
     [lambda right, n, p=power: right * (n / (n - 1)) ** p for power in (1, -1, 0.5, -0.5)],
 )
 
@@ -96,7 +96,7 @@ def _relation(
                     for side in (got, changed)
                 )
             ):
-                return sentence + ("?" if ". Is " in sentence else ".")
+                return sentence
     return None
 
 
@@ -106,15 +106,15 @@ def _rules(
     yield from ((sentence, change, cases) for sentence, change in _PLAIN.items())
     largest = np.abs(theirs).argmax()
     factor, gap = ours[largest] / theirs[largest], np.mean(ours - theirs)
-    advice = "Look for a constant that is missing, or one too many"
+    advice = "Look for a constant that is missing, or one too many."
     yield f"is {factor:.4g} times the right one. {advice}", lambda right, _: factor * right, cases
     side = "high" if gap > 0 else "low"
-    advice = ". Check where your counting starts and stops" if abs(gap) == 1 else ""
-    yield f"is too {side} by {abs(gap):.4g}{advice}", lambda right, _: right + gap, cases
+    advice = " Check where your counting starts and stops." if abs(gap) == 1 else ""
+    yield f"is too {side} by {abs(gap):.4g}.{advice}", lambda right, _: right + gap, cases
     for places in range(4):
-        rounded = "is the right one, rounded. Return it with all its digits"
+        rounded = "is the right one, rounded. Return it with all its digits."
         yield rounded, lambda right, _, p=places: right.round(p), cases  # type: ignore[misc]
-    cut = "has lost everything after the decimal point. An array of integers holds no fractions"
+    cut = "has lost everything after the decimal point. An array of integers holds no fractions."
     yield cut, lambda right, _: np.trunc(right), cases
     if all(getattr(case[0], "shape", ()) for case in cases):
         counts = [np.float64(len(case[0])) for case in cases]
