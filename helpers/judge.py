@@ -45,6 +45,7 @@ class Verdict(AlreadyShown):
 def _worked(exercise: Exercise) -> tuple[Sequence[Case], list[Any]]:
     """The cases, and what the solution makes of each."""
     with usual_settings(), warnings.catch_warnings(action="default"):
+        warnings.simplefilter("ignore", DeprecationWarning)  # as Python does inside libraries
         cases = exercise.cases()
         if exercise.assess:  # there is no one expected result
             return cases, [None] * len(cases)
