@@ -66,7 +66,7 @@ def main(arguments: "list[str]") -> int:
     if arguments[:1] == ["test"]:
         command = ["pytest", "--numprocesses=auto", "--maxprocesses=4", *arguments[1:]]
     else:
-        command = ["helpers.cli", "start", "work", *arguments]
+        command = ["course_tools", "start", "work", *arguments]
     path = os.pathsep.join([str(PYTHON.parent), os.environ.get("PATH", "")])
     environment = {**os.environ, "PATH": path}
     with subprocess.Popen([PYTHON, "-m", *command], cwd=ROOT, env=environment) as child:

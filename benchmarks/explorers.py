@@ -15,7 +15,7 @@ from statistics import median
 
 from nbformat.v4 import new_code_cell, new_notebook
 
-from helpers.cli import notebooks
+from course_tools import notebooks
 from tests.browser import Lab, jupyterlab
 
 PRESSES = 16

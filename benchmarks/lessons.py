@@ -16,7 +16,7 @@ from jupyter_client.manager import KernelManager
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 
-from helpers.cli import notebooks
+from course_tools import notebooks
 
 REPEATS = 2
 IMPORTS = [new_code_cell("import sklearn.linear_model\nimport keras\nimport torch")]

@@ -13,8 +13,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from helpers.cli import notebooks
-from helpers.cli.solutions import solve
+from course_tools import notebooks
+from course_tools.solutions import solve
 from tests.environments import run
 
 

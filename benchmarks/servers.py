@@ -14,7 +14,7 @@ from pathlib import Path
 
 import psutil
 
-from helpers.cli import notebooks
+from course_tools import notebooks
 from tests.browser import jupyterlab, new_page
 from tests.hub import jupyterhub
 

@@ -24,7 +24,7 @@ from typing import Any
 
 import numpy as np
 
-from helpers.cli import notebooks
+from course_tools import notebooks
 from helpers.paths import NOTEBOOKS
 
 LESSON = NOTEBOOKS / "16_accuracy_and_scale.ipynb"

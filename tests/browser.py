@@ -99,7 +99,7 @@ class Lab:
 def jupyterlab(folder: Path, height: int = 1000) -> Iterator[Lab]:
     """Run ``regression-course start`` on loopback, with settings of its own."""
     port, token = free_port(), secrets.token_hex()
-    command = [sys.executable, "-m", "helpers.cli", "start", str(folder), "--no-browser"]
+    command = [sys.executable, "-m", "course_tools", "start", str(folder), "--no-browser"]
     command += ["--ip", "127.0.0.1", "--port", str(port), "--allow-root"]
     command += ["--LabApp.expose_app_in_browser=True"]
     with tempfile.TemporaryDirectory() as home:

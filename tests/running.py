@@ -15,7 +15,7 @@ import matplotlib.pyplot as plt
 import pytest
 
 import helpers
-from helpers.cli import notebooks
+from course_tools import notebooks
 from tests.environments import ROOT
 
 LESSONS = {path.name[:2]: path for path in notebooks.lesson_paths()}

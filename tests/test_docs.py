@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
+from course_tools import guide, notebooks
 from helpers import key
-from helpers.cli import guide, notebooks
 from helpers.paths import DOCS
 from tests.environments import checkout, run
 from tests.running import LESSONS, ROOT
@@ -75,9 +75,9 @@ def test_the_recipe_for_adding_an_exercise_works_from_start_to_finish(tmp_path):
     def python(*arguments):
         return run(sys.executable, "-m", *arguments, cwd=fork, PYTHONPATH=str(fork))
 
-    python("helpers.cli", "refresh", lesson)
+    python("course_tools", "refresh", lesson)
     assert "6 passed" in python("pytest", "tests/test_key.py", "-k", "largest-miss")
     python("pytest", lesson, "tests/test_notebooks.py", "-k", "01")
-    python("helpers.cli", "solutions", tmp_path / "solved")
-    marks = python("helpers.cli", "grade", tmp_path / "solved", "--lessons", "1", "--unconfined")
+    python("course_tools", "solutions", tmp_path / "solved")
+    marks = python("course_tools", "grade", tmp_path / "solved", "--lessons", "1", "--unconfined")
     assert "solved: 7 of 7" in marks

@@ -7,8 +7,8 @@ from string import ascii_uppercase
 import pytest
 
 import helpers
+from course_tools import notebooks
 from helpers import key
-from helpers.cli import notebooks
 from tests.running import LESSONS, run_cell
 
 

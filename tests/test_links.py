@@ -1,6 +1,6 @@
 import pytest
 
-from helpers.cli import main
+from course_tools import main
 
 
 @pytest.fixture

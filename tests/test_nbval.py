@@ -5,8 +5,8 @@ import sys
 
 from nbformat.v4 import new_code_cell, new_notebook
 
-from helpers.cli import main, notebooks
-from helpers.cli.refresh import normalise
+from course_tools import main, notebooks
+from course_tools.refresh import normalise
 from tests.running import ROOT
 
 

@@ -6,8 +6,8 @@ import re
 import nbformat
 import pytest
 
+from course_tools import notebooks
 from helpers import key
-from helpers.cli import notebooks
 from tests.running import LESSONS, ROOT
 
 # Exercises and quizzes that a lesson needs, where that is not 5 and 3.

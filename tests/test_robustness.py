@@ -5,7 +5,7 @@ import re
 import pytest
 from jupyter_client.manager import start_new_kernel
 
-from helpers.cli import notebooks
+from course_tools import notebooks
 from tests.running import LESSONS, run_lesson
 
 pytestmark = pytest.mark.slow

@@ -14,17 +14,17 @@ from urllib.parse import unquote, urlsplit
 import pytest
 from nbformat.v4 import new_markdown_cell, new_notebook
 
+from course_tools import main, notebooks
+from course_tools.errors import UserError
+from course_tools.publishing.folder import publish
 from helpers import key
-from helpers.cli import main, notebooks
-from helpers.cli.errors import UserError
-from helpers.cli.publishing.folder import publish
 from helpers.paths import DOCS
 from tests.running import LESSONS, ROOT
 
 if not os.environ.get("CI"):  # there, .ci/run installs it, and the import below must not skip
     pytest.importorskip("math_core", reason="needs the teach extra: pip install -e '.[teach]'")
 
-from helpers.cli.publishing import frameworks, lessons, links, markup, website
+from course_tools.publishing import frameworks, lessons, links, markup, website
 
 
 @pytest.fixture(scope="module")
@@ -156,7 +156,7 @@ def test_a_faulty_formula_names_its_notebook(tmp_path):
 def test_without_the_extra_both_commands_say_what_to_install(tmp_path):
     script = f"""import sys
 sys.modules["math_core"] = None
-from helpers.cli import main
+from course_tools import main
 print([main([command, {str(tmp_path / "out")!r}]) for command in ["site", "slides"]])"""
     run = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True)
     assert run.stdout.strip() == "[1, 1]"

@@ -4,14 +4,14 @@ import os
 
 import pytest
 
+from course_tools import main, notebooks
 from helpers import key
-from helpers.cli import main, notebooks
 from tests.running import LESSONS
 
 if not os.environ.get("CI"):  # there, .ci/run installs it, and the import below must not skip
     pytest.importorskip("math_core", reason="needs the teach extra: pip install -e '.[teach]'")
 
-from helpers.cli.publishing import lessons, markup, sentences, storyboard
+from course_tools.publishing import lessons, markup, sentences, storyboard
 
 
 @pytest.fixture(scope="module")

@@ -2,8 +2,8 @@
 
 import pytest
 
+from course_tools import main, notebooks
 from helpers import key
-from helpers.cli import main, notebooks
 from tests.running import LESSONS
 
 pytestmark = pytest.mark.slow

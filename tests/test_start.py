@@ -5,8 +5,8 @@ import re
 import pytest
 
 import start
-from helpers.cli import main, notebooks
-from helpers.cli.start import split
+from course_tools import main, notebooks
+from course_tools.start import split
 from tests.running import LESSONS
 
 

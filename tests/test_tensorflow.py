@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from helpers.cli import notebooks
+from course_tools import notebooks
 from tests.environments import checkout, run, virtual
 from tests.running import LESSONS
 

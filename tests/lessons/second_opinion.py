@@ -11,7 +11,7 @@ from sklearn.linear_model import LinearRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import SplineTransformer
 
-from helpers.cli import notebooks
+from course_tools import notebooks
 from tests.running import LESSONS
 
 

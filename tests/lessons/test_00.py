@@ -1,6 +1,6 @@
 import ast
 
-from helpers.cli import notebooks
+from course_tools import notebooks
 from tests.lessons.common import Lesson
 from tests.running import LESSONS
 

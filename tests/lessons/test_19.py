@@ -1,7 +1,7 @@
 import numpy as np
 from pytest import approx
 
-from helpers.cli import notebooks
+from course_tools import notebooks
 from tests.lessons.common import Lesson
 from tests.running import LESSONS
 

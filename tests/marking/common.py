@@ -5,9 +5,9 @@ import io
 import json
 import zipfile
 
+from course_tools import main, notebooks
+from course_tools.solutions import solve
 from helpers import key
-from helpers.cli import main, notebooks
-from helpers.cli.solutions import solve
 from tests.running import LESSONS
 
 RIGHT = "return np.sqrt(np.mean((y - y_hat) ** 2))"

@@ -6,8 +6,8 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from helpers.cli.marking import marks, runners
-from helpers.cli.marking.answers import FIRST_CELL, exercises
+from course_tools.marking import marks, runners
+from course_tools.marking.answers import FIRST_CELL, exercises
 from tests.marking.common import CHECK, RIGHT, grade, lay_out, notebook, rmse, totals, zipped
 
 POWER = "return np.mean((y - y_hat) ** 2) ** {}".format

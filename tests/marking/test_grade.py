@@ -5,9 +5,9 @@ import socket
 
 import pytest
 
-from helpers.cli import main
-from helpers.cli.marking.answers import Notebook, exercises
-from helpers.cli.marking.cells import read_cells
+from course_tools import main
+from course_tools.marking.answers import Notebook, exercises
+from course_tools.marking.cells import read_cells
 from tests.marking.common import CHECK, RIGHT, grade, hand_in, rmse, totals
 from tests.running import LESSONS
 

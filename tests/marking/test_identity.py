@@ -4,11 +4,11 @@ from pathlib import PurePosixPath
 
 import pytest
 
-from helpers.cli import main
-from helpers.cli.errors import UserError
-from helpers.cli.marking import uploads
-from helpers.cli.marking.results import Result, lessons_set
-from helpers.cli.marking.submissions import Sorting
+from course_tools import main
+from course_tools.errors import UserError
+from course_tools.marking import uploads
+from course_tools.marking.results import Result, lessons_set
+from course_tools.marking.submissions import Sorting
 from tests.marking.common import BLANK, LESSON_4, SOLVED, lay_out, zipped
 
 ONE = "01_simple_regression"

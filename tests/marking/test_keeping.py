@@ -11,9 +11,9 @@ from pathlib import Path
 
 import pytest
 
-from helpers.cli import main
-from helpers.cli.marking import runners
-from helpers.cli.marking.marks import Mark
+from course_tools import main
+from course_tools.marking import runners
+from course_tools.marking.marks import Mark
 from tests.marking.common import BLANK, RIGHT, SOLVED, grade, lay_out, notebook, read, rmse, totals
 
 
@@ -154,7 +154,7 @@ def test_an_interrupted_run_leaves_an_earlier_table_alone(folder, monkeypatch):
 def test_ctrl_c_gives_a_message_and_the_marks_so_far(confined, tmp_path):
     files = {"a.ipynb": SOLVED, "b.ipynb": notebook(rmse("while True: pass"))}
     folder, table = lay_out(tmp_path / "class", files), tmp_path / "grades.csv"
-    command = [sys.executable, "-m", "helpers.cli", "grade", folder, "--out", table]
+    command = [sys.executable, "-m", "course_tools", "grade", folder, "--out", table]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     environment = os.environ | {"TQDM_MININTERVAL": "0", "TQDM_MINITERS": "1"}
     with subprocess.Popen(

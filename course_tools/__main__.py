@@ -1,0 +1,7 @@
+"""``python -m course_tools`` is ``regression-course``."""
+
+import sys
+
+from course_tools import main
+
+sys.exit(main())

@@ -1,0 +1,65 @@
+"""Write the teaching notes for every lesson, from the notebooks and the key."""
+
+import argparse
+import re
+from pathlib import Path
+
+from course_tools import notebooks
+from course_tools.errors import UserError
+from helpers import key
+from helpers.paths import DOCS
+
+TITLE = "# Notes on each lesson\n"
+PREFACE = """
+For use with the [teaching guide](teaching.md). `regression-course guide` writes this page from the
+notebooks and from `NOTES` in `solutions/`, so edit those. Minutes include the exercises, and are
+estimates that have not been tried on a class.
+"""
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    default = DOCS / "lesson-notes.md"
+    parser.add_argument("file", nargs="?", type=Path, default=default, help="default: in docs/")
+
+
+def run(options: argparse.Namespace) -> int:
+    if options.file.exists() and not options.file.read_bytes().startswith(TITLE.strip().encode()):
+        raise UserError(f"{options.file} holds something else. Choose another name.")
+    options.file.write_text(page(), encoding="utf-8", newline="\n")
+    return 0
+
+
+def page() -> str:
+    return "\n".join([TITLE + PREFACE, *map(_lesson, notebooks.lesson_paths())])
+
+
+def _lesson(path: Path) -> str:
+    cells = notebooks.read(path).cells
+    text = "\n\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+    title = text.partition("\n")[0].removeprefix("# ")
+    objectives = re.findall(r"you can\n\n((?:- .*\n)+)", text)
+    notes = key.notes(path.name[:2])
+    if not objectives or not notes:
+        raise UserError(f'{path.name} needs a list after "you can", and NOTES in its solutions.')
+
+    rows = ["| Section | Minutes | Exercises |", "|:-|-:|:-|"]
+    for section in text.split("\n## ")[1:]:
+        if timed := re.match(r"(.+)\n\n\*(\d+) minutes?(, optional)?\*", section):
+            numbers = ", ".join(re.findall(r"^### (?:Exercise|Milestone) (\d+)", section, re.M))
+            rows.append(
+                f"| {timed[1]}{' (optional)' if timed[3] else ''} | {timed[2]} | {numbers} |"
+            )
+    parts = [
+        f"## [{title}](../notebooks/{path.name})",
+        f"Learners will be able to\n\n{objectives[0].strip()}",
+        "\n".join(rows),
+        f"**When late.** {notes.cut}",
+    ]
+    lists = {
+        "Explorers, in order": notes.explorers,
+        "Misconceptions to listen for": notes.misconceptions,
+        "To discuss": notes.discussion,
+    }
+    for heading, items in lists.items():
+        parts += [f"**{heading}**", "\n".join(f"- {item}" for item in items)] if items else []
+    return "\n\n".join(parts) + "\n"

@@ -1,0 +1,28 @@
+"""The site and the slides, made from the committed notebooks and the answer key.
+
+`lessons` reads a notebook into blocks, and `markup` turns their text into HTML. From there,
+`website` makes the site (with `frameworks` and `search`) and `decks` makes the slides (with
+`storyboard` and `sentences`). Both return files in memory, which `folder` writes.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from course_tools.errors import UserError
+
+LIBRARIES = {"bs4", "jinja2", "markupsafe", "math_core", "mdit_py_plugins", "pygments"}
+
+
+@contextmanager
+def teach_extra(command: str) -> Iterator[None]:
+    """Turn the import of a missing optional library into advice."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        library = (error.name or "").partition(".")[0]
+        if library not in LIBRARIES:
+            raise
+        raise UserError(
+            f"The {command} command needs the teaching tools, and {library} is missing. "
+            'In the course\'s folder, run: pip install ".[teach]"'
+        ) from error

@@ -1,7 +1,0 @@
-"""``python -m helpers.cli`` is ``regression-course``."""
-
-import sys
-
-from helpers.cli import main
-
-sys.exit(main())
