@@ -12,7 +12,8 @@ import time
 from statistics import median
 
 import helpers
-from helpers import judge, key
+from helpers import key
+from helpers.checking import judge
 
 
 def seconds(exercise: key.Exercise, answer: key.Function) -> float:

@@ -5,9 +5,9 @@ Importing it also sets the course's plotting style and tells Keras to run on PyT
 
 import os
 
+from helpers.checking.exercises import check, hint, progress, solution
 from helpers.comparison import side_by_side
 from helpers.data import load
-from helpers.exercises import check, hint, progress, solution
 from helpers.explorer import explore
 from helpers.quizzes import quiz
 from helpers.style import use_course_style

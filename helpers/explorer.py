@@ -12,8 +12,8 @@ from IPython import get_ipython
 from IPython.display import display
 from matplotlib.figure import Figure
 
-from helpers.attempts import line_of_error
 from helpers.cards import AlreadyShown, Card, Verbatim
+from helpers.checking.attempts import line_of_error
 from helpers.frames import Frames, encode
 
 Update = Callable[..., str | None]

@@ -3,7 +3,7 @@
 import pytest
 
 from helpers import key
-from helpers.judge import judge
+from helpers.checking.judge import judge
 
 SELECTED = "-cross_val_score(model, X, y, cv=folds, scoring=scoring).mean()"
 SCALED = "StandardScaler().fit_transform(table)"

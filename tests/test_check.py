@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 import helpers
-from helpers import exercises
 from helpers.cards import Card
+from helpers.checking import exercises
 from helpers.values import fault
 
 

@@ -11,7 +11,8 @@ import sklearn
 import torch
 
 import helpers
-from helpers import judge, key
+from helpers import key
+from helpers.checking import judge
 from helpers.key import Exercise
 
 

@@ -5,7 +5,7 @@ from importlib import import_module
 
 import pytest
 
-from helpers import exercises
+from helpers.checking import exercises
 from tests.running import ROOT
 
 MODULES = [

@@ -22,7 +22,7 @@ import matplotlib
 from course_tools.marking.marks import Mark
 from helpers import key
 from helpers.cards import Verbatim
-from helpers.judge import judge
+from helpers.checking.judge import judge
 
 # What stopped an answer, where the cause may be marking and not the student. The first that fits.
 PROBLEMS = {

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from helpers.attempts import attempt
+from helpers.checking.attempts import attempt
 from helpers.values import not_finite
 
 _MAKERS = {}

@@ -11,8 +11,8 @@ from functools import cache
 import pytest
 
 from helpers import key
-from helpers.attempts import attempt
-from helpers.diagnosis import alike
+from helpers.checking.attempts import attempt
+from helpers.checking.diagnosis import alike
 from tests.mutation.inputs import limited, random_inputs
 from tests.mutation.mutants import IMPORTS, mutants
 

@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from helpers.attempts import Attempt, attempt, attempt_key
+from helpers.checking.attempts import Attempt, attempt, attempt_key
+from helpers.checking.slips import slip
 from helpers.key import Case, Exercise, Function, prose
-from helpers.slips import slip
 from helpers.values import fault
 
 

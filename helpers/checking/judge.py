@@ -11,11 +11,11 @@ from typing import Any, Literal
 
 import numpy as np
 
-from helpers import attempts
-from helpers.attempts import Attempt, attempt
 from helpers.cards import AlreadyShown, Verbatim
-from helpers.diagnosis import Trial, diagnose
-from helpers.error_advice import advice_on
+from helpers.checking import attempts
+from helpers.checking.attempts import Attempt, attempt
+from helpers.checking.diagnosis import Trial, diagnose
+from helpers.checking.error_advice import advice_on
 from helpers.key import Case, Exercise, Function
 from helpers.settings import usual_settings
 from helpers.values import describe, fault, not_finite, unchanged

@@ -5,7 +5,7 @@ from typing import Any
 
 from helpers import key
 from helpers.cards import Card, Verbatim
-from helpers.judge import Status, Verdict, judge
+from helpers.checking.judge import Status, Verdict, judge
 
 MARKS = {"todo": "○ not started", "wrong": "✗ not yet", "right": "✓ right"}
 

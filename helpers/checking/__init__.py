@@ -1,0 +1,1 @@
+"""Running, judging and explaining an answer. Start reading at `exercises`."""
