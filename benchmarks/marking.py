@@ -14,7 +14,7 @@ import time
 from pathlib import Path
 
 from course_tools import notebooks
-from course_tools.solutions import solve
+from course_tools.solved import solve
 from tests.environments import run
 
 

@@ -5,17 +5,18 @@ import os
 import sys
 from collections.abc import Sequence
 
-from course_tools import grade, guide, links, refresh, site, slides, solutions, start
+from course_tools import guide, launch, refresh, sharing, site, slides, solved
 from course_tools.errors import UserError
+from course_tools.marking import grade
 
 COMMANDS = {
-    "start": start,
-    "solutions": solutions,
+    "start": launch,
+    "solutions": solved,
     "grade": grade,
     "slides": slides,
     "site": site,
     "guide": guide,
-    "links": links,
+    "links": sharing,
     "refresh": refresh,
 }
 
@@ -27,7 +28,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for name, module in COMMANDS.items():
         summary = module.__doc__
         module.configure(subparsers.add_parser(name, help=summary, description=summary))
-    ours, for_jupyter = start.split(list(sys.argv[1:] if arguments is None else arguments))
+    ours, for_jupyter = launch.split(list(sys.argv[1:] if arguments is None else arguments))
     options = parser.parse_args(ours, argparse.Namespace(for_jupyter=for_jupyter))
     # For the kernels that we start: without it, PyTorch cannot load from a path with an accent.
     os.environ["PYTHONUTF8"] = "1"

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from course_tools.publishing import folder, teach_extra
+from course_tools.publishing import destination, teach_extra
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -14,6 +14,6 @@ def run(options: argparse.Namespace) -> int:
     with teach_extra("site"):
         from course_tools.publishing import website
 
-    folder.publish(website.build(), options.folder, "site")
+    destination.publish(website.build(), options.folder, "site")
     print(f"The site is ready. Open {options.folder / 'index.html'} in a browser.")
     return 0

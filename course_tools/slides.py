@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from course_tools.publishing import folder, teach_extra
+from course_tools.publishing import destination, teach_extra
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -14,6 +14,6 @@ def run(options: argparse.Namespace) -> int:
     with teach_extra("slides"):
         from course_tools.publishing import decks
 
-    folder.publish(decks.build(), options.folder, "slides")
+    destination.publish(decks.build(), options.folder, "slides")
     print(f"The slides are ready. Open {options.folder / 'index.html'} in a browser.")
     return 0

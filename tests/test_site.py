@@ -16,7 +16,7 @@ from nbformat.v4 import new_markdown_cell, new_notebook
 
 from course_tools import main, notebooks
 from course_tools.errors import UserError
-from course_tools.publishing.folder import publish
+from course_tools.publishing.destination import publish
 from helpers import key
 from helpers.paths import DOCS
 from tests.running import LESSONS, ROOT
@@ -24,7 +24,7 @@ from tests.running import LESSONS, ROOT
 if not os.environ.get("CI"):  # there, .ci/run installs it, and the import below must not skip
     pytest.importorskip("math_core", reason="needs the teach extra: pip install -e '.[teach]'")
 
-from course_tools.publishing import frameworks, lessons, links, markup, website
+from course_tools.publishing import frameworks, lessons, markup, relinking, website
 
 
 @pytest.fixture(scope="module")
@@ -133,7 +133,7 @@ def test_a_cell_moves_above_the_row_only_if_it_could_run_there(between, kinds, i
 def test_links_in_a_guide(source, html):
     content = markup.parse(markup.inline(source))
     published = {"docs/a.md": "docs/a.html", "notebooks/01_a.ipynb": "lessons/01_a.html"}
-    links.rewrite(content, "docs/a.md", published)
+    relinking.rewrite(content, "docs/a.md", published)
     assert str(content) == html
 
 

@@ -6,7 +6,7 @@ import pytest
 
 import start
 from course_tools import main, notebooks
-from course_tools.start import split
+from course_tools.launch import split
 from tests.running import LESSONS
 
 

@@ -32,7 +32,7 @@ class Record:
 
 
 def _fingerprint() -> str:
-    folders = [*helpers.__path__, *course_tools.__path__, SOLUTIONS]
+    folders = [*helpers.__path__, *course_tools.__path__, str(SOLUTIONS)]
     code = [path for folder in folders for path in Path(folder).rglob("*.py")]
     files = sorted([*code, *(path for path in DATA.rglob("*") if path.is_file())])
     state = [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in files]

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from course_tools.errors import UserError
 from course_tools.marking import schemes
-from course_tools.marking.folders import (
+from course_tools.marking.clues import (
     fork,
     is_a_work_folder,
     is_nested,

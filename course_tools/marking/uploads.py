@@ -14,8 +14,8 @@ from functools import cache, cached_property
 from itertools import count
 from pathlib import Path, PurePosixPath
 
-from course_tools.marking.answers import Notebook
-from course_tools.marking.cells import Unreadable, read_cells
+from course_tools.marking.contents import Unreadable, read_cells
+from course_tools.marking.finding import Notebook
 from course_tools.notebooks import lesson_paths
 
 MEGABYTE = 2**20

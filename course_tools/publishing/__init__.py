@@ -2,7 +2,7 @@
 
 `lessons` reads a notebook into blocks, and `markup` turns their text into HTML. From there,
 `website` makes the site (with `frameworks` and `search`) and `decks` makes the slides (with
-`storyboard` and `sentences`). Both return files in memory, which `folder` writes.
+`storyboard` and `sentences`). Both return files in memory, which `destination` writes.
 """
 
 from collections.abc import Iterator

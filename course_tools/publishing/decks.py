@@ -2,7 +2,7 @@
 
 from markupsafe import Markup
 
-from course_tools.publishing import lessons, links, markup, storyboard
+from course_tools.publishing import lessons, markup, relinking, storyboard
 
 
 def build() -> dict[str, bytes]:
@@ -13,7 +13,7 @@ def build() -> dict[str, bytes]:
     files = {"index.html": template("decks.html").render(course=course).encode()}
     for lesson in course:
         slides = markup.parse(template("slides.html").render(slides=storyboard.plan(lesson)))
-        links.rewrite(slides, lesson.source, addresses, anchors=False)
+        relinking.rewrite(slides, lesson.source, addresses, anchors=False)
         deck = template("deck.html").render(lesson=lesson, slides=Markup(slides))
         files[addresses[lesson.source]] = deck.encode()
     return files

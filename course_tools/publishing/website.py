@@ -13,7 +13,7 @@ from markupsafe import Markup
 from PIL import Image
 
 from course_tools.errors import UserError
-from course_tools.publishing import frameworks, lessons, links, markup, search
+from course_tools.publishing import frameworks, lessons, markup, relinking, search
 from helpers.paths import DATA, DOCS
 
 Files = dict[str, bytes]
@@ -43,7 +43,7 @@ def build() -> Files:
     }
     index = []
     for page in course + guides:
-        links.rewrite(page.content, page.source, addresses)
+        relinking.rewrite(page.content, page.source, addresses)
         _add_anchors(page.content)
         _let_wide_things_scroll(page.content)
         files |= _extract_images(page.content)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
-from helpers.own_data import codes, screening, subjects
+from helpers.own_data import screening, sentinels, subjects
 from helpers.own_data.clock import Clock, find_clock
 from helpers.own_data.kinds import is_counter
 from helpers.own_data.leaks import Reasons
@@ -95,7 +95,9 @@ def examine(
     if target in groups:
         raise SettingError(f"GROUP cannot be the TARGET, {target!r}. Name the subject's column.")
     as_written = {*keep, *kinds, *groups}
-    gaps = {n: nines for n in table if n not in as_written and (nines := codes.gap_codes(table[n]))}
+    gaps = {
+        n: nines for n in table if n not in as_written and (nines := sentinels.gap_codes(table[n]))
+    }
     ties = Ties(gap_codes=gaps)
     ties = replace(ties, clock=find_clock(ties.tidy(table), target, time, drop))
     tidy = ties.tidy(table)
@@ -157,7 +159,7 @@ def _about_codes(
 ) -> Reasons:
     doubts = {}
     for name in [target, *found.numbers]:
-        if name not in keep and (value := codes.possible_code(found.rows[name])) is not None:
+        if name not in keep and (value := sentinels.possible_code(found.rows[name])) is not None:
             doubts[name] = (
                 f"{label(value)} recurs, far from the other values; if it is a code for a gap, "
                 f'set READ_OPTIONS = {{"missing": [{value:.12g}]}}'

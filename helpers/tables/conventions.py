@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from helpers.tables import dates
-from helpers.tables.column import Column, Readings
+from helpers.tables.candidates import Column, Readings
 from helpers.tables.numbers import MARKS
 
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from helpers.tables import conventions, dates, markers, units
+from helpers.tables import conventions, dates, missing, units
+from helpers.tables.candidates import Column, Readings
 from helpers.tables.cells import as_text
-from helpers.tables.column import Column, Readings
 from helpers.tables.gap_codes import GapCodes
 from helpers.tables.numbers import MARKS
 
@@ -89,7 +89,7 @@ def _choose(
 
 def _readings(column: Column) -> Readings:
     if not column.filled.any():
-        words = column.where(lambda shape: shape and shape not in markers.CERTAIN | {"NA"})
+        words = column.where(lambda shape: shape and shape not in missing.CERTAIN | {"NA"})
         return {} if words.any() else {None: np.full(len(column.cells), np.nan)}
     if column.holds_codes():
         return {}
@@ -159,10 +159,10 @@ def _text(column: Column, gaps: set[str], settings: Settings) -> pd.Series:
     if settings.missing is not None:
         return texts.mask((texts == "") | column.declared_missing)
     for marker in gaps & set(column.texts[~column.filled]):
-        if markers.could_be_a_code(marker, set(cells)):
+        if missing.could_be_a_code(marker, set(cells)):
             raise ValueError(
                 f"Column {column.name!r} has {column.cite(column.cells == marker)}, which could be "
                 f"a category, though it marks gaps in other columns. Pass missing={[marker]} if it "
                 "is a gap here too, or missing=[] if it is a category."
             )
-    return texts.mask(texts.isin({"", *markers.CERTAIN, *gaps}))
+    return texts.mask(texts.isin({"", *missing.CERTAIN, *gaps}))

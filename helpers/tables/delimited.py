@@ -12,7 +12,7 @@ from bs4 import UnicodeDammit
 from helpers.tables import limits, r_files
 from helpers.tables.cells import Row, quote, tidy
 from helpers.tables.layout import is_value
-from helpers.tables.markers import is_marker
+from helpers.tables.missing import is_marker
 
 _SEPARATORS = "\t;|,"  # a tie goes to the earlier, since commas also occur within cells
 _USUAL_ENCODINGS = ["utf-8", "cp1252"]

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from helpers.tables import markers
+from helpers.tables import missing
+from helpers.tables.candidates import Column
 from helpers.tables.cells import as_text
-from helpers.tables.column import Column
 
 
 class GapCodes:
@@ -37,7 +37,7 @@ class GapCodes:
         return np.where(self._among(values, codes), np.array(gap, dtype=values.dtype), values)
 
     def notes(self) -> list[str]:
-        unmet = [t for t in self._texts if t not in self._met and not markers.is_marker(t)]
+        unmet = [t for t in self._texts if t not in self._met and not missing.is_marker(t)]
         return [f"missing= names {text!r}, but no cell holds it." for text in unmet]
 
     def _among(self, values: np.ndarray, codes: Iterable[object]) -> np.ndarray:

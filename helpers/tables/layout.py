@@ -10,7 +10,7 @@ import numpy as np
 
 from helpers.tables import dates, limits, numbers
 from helpers.tables.cells import Cell, Row, as_text, quote, shapes_of
-from helpers.tables.markers import is_marker
+from helpers.tables.missing import is_marker
 
 _SAMPLE_ROWS = 200
 _NOTE = re.compile(

@@ -9,8 +9,8 @@ from typing import Any
 import pandas as pd
 
 from helpers.tables import limits
+from helpers.tables.candidates import Column
 from helpers.tables.cells import Row
-from helpers.tables.column import Column
 from helpers.tables.convert import Settings, convert
 from helpers.tables.gap_codes import GapCodes
 from helpers.tables.layout import find_table

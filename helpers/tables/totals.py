@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from helpers.tables.candidates import Column
 from helpers.tables.cells import as_text, quote
-from helpers.tables.column import Column
 from helpers.tables.layout import Grid
 
 _SUM = r"(?:grand |sub-?)?totals?|sum|summe|gesamt|totaal|totale"

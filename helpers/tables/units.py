@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from helpers.tables.column import Column
+from helpers.tables.candidates import Column
 
 # It fits both a cell and its shape, in which the 2 of m2 is a 9.
 _MEASUREMENT = re.compile(

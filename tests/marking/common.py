@@ -6,7 +6,7 @@ import json
 import zipfile
 
 from course_tools import main, notebooks
-from course_tools.solutions import solve
+from course_tools.solved import solve
 from helpers import key
 from tests.running import LESSONS
 

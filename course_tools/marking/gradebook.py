@@ -15,7 +15,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from course_tools.marking.answers import exercises
+from course_tools.marking.finding import exercises
 from course_tools.marking.outputs import Outputs, write_whole
 from course_tools.marking.results import Result
 from helpers.own_data.saving import not_a_formula

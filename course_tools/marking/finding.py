@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from course_tools import notebooks
-from course_tools.marking.cells import EXERCISE_ID, Cell, read_cells
+from course_tools.marking.contents import EXERCISE_ID, Cell, read_cells
 from course_tools.marking.dependencies import ONLY_SHOWS, needed
 from course_tools.marking.statements import Statement, parse
 from helpers import key

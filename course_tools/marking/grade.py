@@ -7,12 +7,12 @@ import tempfile
 from pathlib import Path, PurePosixPath
 
 from course_tools.errors import UserError
-from course_tools.marking import reports, runners, table
-from course_tools.marking.answers import exercises
-from course_tools.marking.marker import Marker
+from course_tools.marking import feedback, gradebook, runners
+from course_tools.marking.finding import exercises
 from course_tools.marking.outputs import Outputs, write_whole
 from course_tools.marking.record import Record
 from course_tools.marking.results import Result, lessons_set
+from course_tools.marking.scheduler import Marker
 from course_tools.marking.submissions import Sorting
 from course_tools.marking.uploads import Reader, printable
 from helpers import key
@@ -119,18 +119,18 @@ def _save_so_far(results: list[Result], outputs: Outputs) -> None:
     """An unfinished table never takes the place of another."""
     if outputs.table.exists():
         path = outputs.beside("partial")
-        write_whole(path, table.tabulate(results).to_csv())
+        write_whole(path, gradebook.tabulate(results).to_csv())
     else:
-        path = table.save(table.tabulate(results), outputs)
+        path = gradebook.save(gradebook.tabulate(results), outputs)
     finished = sum(result.finished for result in results)
     print(f"{finished} of {len(results)} students are fully marked. The marks so far: {path}")
 
 
 def _save(results: list[Result], notes: list[str], outputs: Outputs) -> int:
-    marks = table.tabulate(results)
+    marks = gradebook.tabulate(results)
     handler = signal.signal(signal.SIGINT, signal.SIG_IGN)  # the table and its record must agree
     try:
-        path = table.save(marks, outputs)
+        path = gradebook.save(marks, outputs)
     finally:
         signal.signal(signal.SIGINT, handler)
     lines = [
@@ -140,7 +140,7 @@ def _save(results: list[Result], notes: list[str], outputs: Outputs) -> int:
     for line in [*lines, *notes, *marks.messages]:
         print("".join(c if c.isprintable() else "?" for c in line))
     print(f"Marks: {path}")
-    print(f"Feedback, and how the class did: {reports.write_feedback(outputs, results, notes)}")
+    print(f"Feedback, and how the class did: {feedback.write_feedback(outputs, results, notes)}")
     if outputs.earlier.exists():
         print(f"What this run replaced: {outputs.earlier}")
     return 0 if path == outputs.table else 1

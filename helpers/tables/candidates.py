@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from helpers.tables import dates, markers, numbers
+from helpers.tables import dates, missing, numbers
 from helpers.tables.cells import Shapes, quote, shapes_of
 
 # A column's possible values, by the `decimal` or `dayfirst` that gives them. Empty means text.
@@ -45,7 +45,7 @@ class Column:
     @cached_property
     def filled(self) -> np.ndarray:
         """Which cells hold more than a mark for a missing value."""
-        return ~self.where(markers.is_marker) | (self.stored & ~self.declared_missing)
+        return ~self.where(missing.is_marker) | (self.stored & ~self.declared_missing)
 
     @cached_property
     def spellings(self) -> dict[str, numbers.Spelling]:

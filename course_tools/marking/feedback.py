@@ -6,7 +6,7 @@ from collections import Counter
 from html import escape
 from pathlib import Path
 
-from course_tools.marking.answers import exercises
+from course_tools.marking.finding import exercises
 from course_tools.marking.outputs import Outputs, write_whole
 from course_tools.marking.results import Result
 from helpers import key
