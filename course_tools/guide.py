@@ -17,15 +17,11 @@ estimates that have not been tried on a class.
 """
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    default = DOCS / "lesson-notes.md"
-    parser.add_argument("file", nargs="?", type=Path, default=default, help="default: in docs/")
-
-
 def run(options: argparse.Namespace) -> int:
-    if options.file.exists() and not options.file.read_bytes().startswith(TITLE.strip().encode()):
-        raise UserError(f"{options.file} holds something else. Choose another name.")
-    options.file.write_text(page(), encoding="utf-8", newline="\n")
+    file = options.file or DOCS / "lesson-notes.md"
+    if file.exists() and not file.read_bytes().startswith(TITLE.strip().encode()):
+        raise UserError(f"{file} holds something else. Choose another name.")
+    file.write_text(page(), encoding="utf-8", newline="\n")
     return 0
 
 

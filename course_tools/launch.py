@@ -4,28 +4,10 @@ import argparse
 import signal
 import subprocess
 import sys
-from itertools import takewhile
 from pathlib import Path
 
 from course_tools import notebooks
 from course_tools.copying import copy_lessons
-
-OWN_FLAGS = {"--no-launch", "--help", "-h"}
-
-
-def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folder", nargs="?", type=Path, default=Path("work"), help="default: work")
-    parser.add_argument("--no-launch", action="store_true", help="only copy the lessons")
-    parser.epilog = "Any further options go to JupyterLab."
-
-
-def split(arguments: list[str]) -> tuple[list[str], list[str]]:
-    """Separate our arguments from JupyterLab's: argparse would read ``--port 80`` as a folder."""
-    if arguments[:1] != ["start"]:
-        return arguments, []
-    ours = list(takewhile(lambda word: word in OWN_FLAGS or not word.startswith("-"), arguments))
-    rest = arguments[len(ours) :]
-    return ours + [w for w in rest if w in OWN_FLAGS], [w for w in rest if w not in OWN_FLAGS]
 
 
 def run(options: argparse.Namespace) -> int:

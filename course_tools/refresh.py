@@ -13,10 +13,6 @@ from course_tools.errors import UserError
 KEPT_CELL_METADATA = {"tags", "alt", "slideshow", "jupyter"}  # the last says which cells are folded
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("paths", nargs="*", type=Path, help="default: every lesson")
-
-
 def run(options: argparse.Namespace) -> int:
     for path in tqdm(options.paths or notebooks.lesson_paths(), unit="notebook", disable=None):
         notebooks.write(normalise(execute(path)), path)

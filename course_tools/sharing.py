@@ -16,12 +16,6 @@ ADDRESS = re.compile(
 NAME = re.compile(r"\w[\w./+-]*", re.ASCII)
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("url", help="the repository's public address")
-    parser.add_argument("--tag", help="the tag to pin to; default: the one in the address, or main")
-    parser.add_argument("--hub", default="https://YOUR-HUB", help="your JupyterHub's address")
-
-
 def run(options: argparse.Namespace) -> int:
     address = ADDRESS.fullmatch(options.url.strip())
     if not address or (address["host"] == "github.com" and address["path"].count("/") != 1):

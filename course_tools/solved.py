@@ -2,7 +2,6 @@
 
 import argparse
 import ast
-from pathlib import Path
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
@@ -10,10 +9,6 @@ from nbformat.v4 import new_markdown_cell
 from course_tools import notebooks
 from course_tools.copying import copy_lessons
 from helpers import key
-
-
-def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folder", type=Path, help="nothing that is already there is overwritten")
 
 
 def run(options: argparse.Namespace) -> int:

@@ -1,6 +1,6 @@
 import pytest
 
-from course_tools import main
+from course_tools.cli import main
 
 
 @pytest.fixture

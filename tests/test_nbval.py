@@ -5,7 +5,8 @@ import sys
 
 from nbformat.v4 import new_code_cell, new_notebook
 
-from course_tools import main, notebooks
+from course_tools import notebooks
+from course_tools.cli import main
 from course_tools.refresh import normalise
 from tests.running import ROOT
 

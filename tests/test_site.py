@@ -14,7 +14,8 @@ from urllib.parse import unquote, urlsplit
 import pytest
 from nbformat.v4 import new_markdown_cell, new_notebook
 
-from course_tools import main, notebooks
+from course_tools import notebooks
+from course_tools.cli import main
 from course_tools.errors import UserError
 from course_tools.publishing.destination import publish
 from helpers import key
@@ -156,7 +157,7 @@ def test_a_faulty_formula_names_its_notebook(tmp_path):
 def test_without_the_extra_both_commands_say_what_to_install(tmp_path):
     script = f"""import sys
 sys.modules["math_core"] = None
-from course_tools import main
+from course_tools.cli import main
 print([main([command, {str(tmp_path / "out")!r}]) for command in ["site", "slides"]])"""
     run = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True)
     assert run.stdout.strip() == "[1, 1]"

@@ -2,7 +2,8 @@
 
 import pytest
 
-from course_tools import main, notebooks
+from course_tools import notebooks
+from course_tools.cli import main
 from helpers import key
 from tests.running import LESSONS
 

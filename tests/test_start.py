@@ -5,8 +5,8 @@ import re
 import pytest
 
 import start
-from course_tools import main, notebooks
-from course_tools.launch import split
+from course_tools import notebooks
+from course_tools.cli import main, split
 from tests.running import LESSONS
 
 

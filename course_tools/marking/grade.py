@@ -21,28 +21,6 @@ MAX_WORKERS = 4
 INTERRUPTED = 130  # as a shell reports Ctrl+C
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folder", type=Path, help="the submissions: a folder, or a zip")
-    parser.add_argument("--out", type=Path, default=Path("grades.csv"), help="default: grades.csv")
-    parser.add_argument("--lessons", nargs="+", metavar="N", help="default: what most handed in")
-    parser.add_argument("--timeout", type=float, help="seconds an answer; default: its own limit")
-    parser.add_argument("--unconfined", action="store_true", help="run the code with no sandbox")
-    for option in ["--one-student", "--several-students"]:
-        parser.add_argument(
-            option,
-            nargs="+",
-            action="extend",
-            default=[],
-            type=lambda name: PurePosixPath(Path(name).as_posix()),
-            metavar="FOLDER",
-            help=f"folders or zips in there that each hold {option[2:].replace('-', ' ')}",
-        )
-    parser.epilog = (
-        "The solutions are public and marks are not tamper-proof: use them for practice and for "
-        "low stakes."
-    )
-
-
 def run(options: argparse.Namespace) -> int:
     _validate(options)
     try:

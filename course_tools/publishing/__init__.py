@@ -5,12 +5,32 @@
 `storyboard` and `sentences`). Both return files in memory, which `destination` writes.
 """
 
+import argparse
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from course_tools.errors import UserError
+from course_tools.publishing import destination
 
 LIBRARIES = {"bs4", "jinja2", "markupsafe", "math_core", "mdit_py_plugins", "pygments"}
+
+
+def site(options: argparse.Namespace) -> int:
+    with teach_extra("site"):
+        from course_tools.publishing import website
+
+    destination.publish(website.build(), options.folder, "site")
+    print(f"The site is ready. Open {options.folder / 'index.html'} in a browser.")
+    return 0
+
+
+def slides(options: argparse.Namespace) -> int:
+    with teach_extra("slides"):
+        from course_tools.publishing import decks
+
+    destination.publish(decks.build(), options.folder, "slides")
+    print(f"The slides are ready. Open {options.folder / 'index.html'} in a browser.")
+    return 0
 
 
 @contextmanager

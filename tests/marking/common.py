@@ -5,7 +5,8 @@ import io
 import json
 import zipfile
 
-from course_tools import main, notebooks
+from course_tools import notebooks
+from course_tools.cli import main
 from course_tools.solved import solve
 from helpers import key
 from tests.running import LESSONS

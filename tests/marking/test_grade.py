@@ -5,7 +5,7 @@ import socket
 
 import pytest
 
-from course_tools import main
+from course_tools.cli import main
 from course_tools.marking.contents import read_cells
 from course_tools.marking.finding import Notebook, exercises
 from tests.marking.common import CHECK, RIGHT, grade, hand_in, rmse, totals

@@ -4,7 +4,7 @@ from pathlib import PurePosixPath
 
 import pytest
 
-from course_tools import main
+from course_tools.cli import main
 from course_tools.errors import UserError
 from course_tools.marking import uploads
 from course_tools.marking.results import Result, lessons_set

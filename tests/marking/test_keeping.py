@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from course_tools import main
+from course_tools.cli import main
 from course_tools.marking import runners
 from course_tools.marking.marks import Mark
 from tests.marking.common import BLANK, RIGHT, SOLVED, grade, lay_out, notebook, read, rmse, totals
