@@ -47,28 +47,33 @@ def _confine(private: Sequence[Path]) -> list[str]:
         "PYTHONUTF8": "1",
         "USER": "student",
     }
-    command = ["bwrap", "--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--clearenv"]
-    command += [
-        "--as-pid-1",
-        "--new-session",
-        "--die-with-parent",
-        "--proc",
-        "/proc",
-        "--dev",
-        "/dev",
-    ]
-    for name, value in environment.items():
-        command += ["--setenv", name, value]
+    wrapper, scratch = _scratch_space()
+    # Not --clearenv, which bubblewrap 0.4 lacks.
+    command = [*wrapper, "env", "-i", *(f"{name}={value}" for name, value in environment.items())]
+    command += [str(shutil.which("bwrap")), "--unshare-all", "--unshare-user", "--cap-drop", "ALL"]
+    command += ["--as-pid-1", "--new-session", "--die-with-parent"]
+    command += ["--proc", "/proc", "--dev", "/dev"]
     for path in visible:
         command += ["--ro-bind-try", path, path]
     for folder in private:  # someone may keep the submissions inside one of those
         if any(folder.is_relative_to(Path(path).resolve()) for path in visible):
             command += ["--tmpfs", str(folder), "--remount-ro", str(folder)]
-    for scratch in ["/tmp/scratch", "/dev/shm"]:
-        command += ["--size", SCRATCH_BYTES, "--tmpfs", scratch]
+    command += [*scratch, "/tmp/scratch", *scratch, "/dev/shm"]
     for read_only in ["/", "/dev", "/proc"]:
         command += ["--remount-ro", read_only]
     return [*command, "--chdir", "/tmp/scratch", sys.executable]
+
+
+def _scratch_space() -> tuple[list[str], list[str]]:
+    """What must run in front of bubblewrap, and its options for a folder of limited size."""
+    if b"--size" in subprocess.run(["bwrap", "--help"], capture_output=True).stdout:
+        return [], ["--size", SCRATCH_BYTES, "--tmpfs"]
+    # Before 0.7 it cannot limit one, so it is handed one, mounted where no other process sees it.
+    mount = f'mount -t tmpfs -o size={SCRATCH_BYTES} scratch /dev/shm && exec "$@"'
+    return ["unshare", "--map-root-user", "--mount", "sh", "-c", mount, "sh"], [
+        "--bind",
+        "/dev/shm",
+    ]
 
 
 def require_confinement(private: Sequence[Path]) -> None:

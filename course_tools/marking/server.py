@@ -24,7 +24,8 @@ from course_tools.marking.marks import (
     Limits,
 )
 
-PR_SET_DUMPABLE = 4
+LIBC = ctypes.CDLL(None)
+MFD_CLOEXEC, PR_SET_DUMPABLE = 1, 4
 SCRATCH = [Path("/tmp/scratch"), Path("/dev/shm")]
 
 
@@ -37,7 +38,7 @@ def serve(ids: list[str]) -> None:
         warm_up(id)
     # From within its namespace, the first process gets only the signals that it handles.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    ctypes.CDLL(None).prctl(PR_SET_DUMPABLE, 0, 0, 0, 0)  # and now nothing can trace it either
+    LIBC.prctl(PR_SET_DUMPABLE, 0, 0, 0, 0)  # and now nothing can trace it either
     os.write(replies, b"ready\n")
     while limits := os.read(0, LIMITS.size):
         _answer_one(replies, Limits(*LIMITS.unpack(limits)))
@@ -46,7 +47,8 @@ def serve(ids: list[str]) -> None:
 
 
 def _answer_one(replies: int, limits: Limits) -> None:
-    reply, (finished, running) = os.memfd_create("reply"), os.pipe()
+    reply = LIBC.memfd_create(b"reply", MFD_CLOEXEC)  # conda's Python has no os.memfd_create
+    finished, running = os.pipe()
     if os.fork() == 0:
         try:
             os.close(replies)
