@@ -9,13 +9,18 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 
 
+def inherited() -> dict[str, str]:
+    """Our variables, less the test run's own. PyTorch's index is off unless it is named."""
+    ours = {k: v for k, v in os.environ.items() if not k.startswith(("PYTEST_", "KERAS_"))}
+    return {"COURSE_TORCH_INDEX": ""} | ours
+
+
 def run(*command: object, cwd: Path | None = None, **variables: str) -> str:
     """Run a command outside any test run that we are part of, and return what it printed."""
-    inherited = {k: v for k, v in os.environ.items() if not k.startswith(("PYTEST_", "KERAS_"))}
     done = subprocess.run(
         list(map(str, command)),
         cwd=cwd,
-        env=inherited | variables,
+        env=inherited() | variables,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         encoding="utf-8",

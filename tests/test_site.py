@@ -161,7 +161,7 @@ from course_tools.cli import main
 print([main([command, {str(tmp_path / "out")!r}]) for command in ["site", "slides"]])"""
     run = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True)
     assert run.stdout.strip() == "[1, 1]"
-    assert run.stderr.count('pip install ".[teach]"') == 2
+    assert run.stderr.count("-m pip install jinja2 math-core") == 2
     assert not (tmp_path / "out").exists()
 
 

@@ -6,6 +6,10 @@
 """
 
 import argparse
+import os
+import shlex
+import subprocess
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -13,6 +17,8 @@ from course_tools.errors import UserError
 from course_tools.publishing import destination
 
 LIBRARIES = {"bs4", "jinja2", "markupsafe", "math_core", "mdit_py_plugins", "pygments"}
+# The `teach` extra. Asking pip for ".[teach]" would also replace the course that is installed.
+PACKAGES = ["jinja2", "math-core", "mdit-py-plugins", "pygments"]
 
 
 def site(options: argparse.Namespace) -> int:
@@ -42,7 +48,9 @@ def teach_extra(command: str) -> Iterator[None]:
         library = (error.name or "").partition(".")[0]
         if library not in LIBRARIES:
             raise
+        join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+        advice = join([sys.executable, "-m", "pip", "install", *PACKAGES])
         raise UserError(
             f"The {command} command needs the teaching tools, and {library} is missing. "
-            'In the course\'s folder, run: pip install ".[teach]"'
+            f"Run: {advice}"
         ) from error
