@@ -1,10 +1,9 @@
 """Write the teaching notes for every lesson, from the notebooks and the key."""
 
 import argparse
-import re
 from pathlib import Path
 
-from course_tools import notebooks
+from course_tools import notebooks, structure
 from course_tools.errors import UserError
 from helpers import key
 from helpers.paths import DOCS
@@ -30,24 +29,17 @@ def page() -> str:
 
 
 def _lesson(path: Path) -> str:
-    cells = notebooks.read(path).cells
-    text = "\n\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
-    title = text.partition("\n")[0].removeprefix("# ")
-    objectives = re.findall(r"you can\n\n((?:- .*\n)+)", text)
-    notes = key.notes(path.name[:2])
-    if not objectives or not notes:
+    lesson, notes = structure.outline(notebooks.read(path)), key.notes(path.name[:2])
+    if not lesson.objectives or not notes:
         raise UserError(f'{path.name} needs a list after "you can", and NOTES in its solutions.')
 
     rows = ["| Section | Minutes | Exercises |", "|:-|-:|:-|"]
-    for section in text.split("\n## ")[1:]:
-        if timed := re.match(r"(.+)\n\n\*(\d+) minutes?(, optional)?\*", section):
-            numbers = ", ".join(re.findall(r"^### (?:Exercise|Milestone) (\d+)", section, re.M))
-            rows.append(
-                f"| {timed[1]}{' (optional)' if timed[3] else ''} | {timed[2]} | {numbers} |"
-            )
+    for section in lesson.sections:
+        title = section.title + " (optional)" * section.timing.optional
+        rows.append(f"| {title} | {section.timing.minutes} | {', '.join(section.exercises)} |")
     parts = [
-        f"## [{title}](../notebooks/{path.name})",
-        f"Learners will be able to\n\n{objectives[0].strip()}",
+        f"## [{lesson.title}](../notebooks/{path.name})",
+        f"Learners will be able to\n\n{lesson.objectives}",
         "\n".join(rows),
         f"**When late.** {notes.cut}",
     ]

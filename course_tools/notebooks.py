@@ -1,23 +1,17 @@
 """Reading and writing the course's notebooks."""
 
-import re
 from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
 
-from helpers.paths import NOTEBOOKS
+from course_tools.content import lesson_paths as lesson_paths
+from course_tools.writing import write_whole
 
-CHECK = re.compile(r"""helpers\.check\(\s*["']([^"']+)""")  # captures the exercise's id
 METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
 }
-
-
-def lesson_paths() -> list[Path]:
-    """The lessons, in order."""
-    return sorted(NOTEBOOKS.glob("[0-9][0-9]_*.ipynb"))
 
 
 def read(path: Path) -> NotebookNode:
@@ -25,10 +19,7 @@ def read(path: Path) -> NotebookNode:
 
 
 def write(notebook: NotebookNode, path: Path) -> None:
-    """Write a notebook whole or not at all, so that an interruption leaves no broken file."""
-    draft = path.with_name(f".{path.name}.part")
-    draft.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
-    draft.replace(path)
+    write_whole(path, f"{nbformat.writes(notebook)}\n".encode())
 
 
 def code_cells(notebook: NotebookNode, tag: str | None = None) -> list[NotebookNode]:

@@ -6,20 +6,22 @@ import ast
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
-from course_tools import notebooks
-from course_tools.copying import copy_lessons
+from course_tools import notebooks, structure
+from course_tools.updating.copies import Folder
 from helpers import key
 
 
 def run(options: argparse.Namespace) -> int:
-    copy_lessons(options.folder, solve)
+    folder = Folder(options.folder, "solved")
+    folder.bring_up_to_date(lambda path: solve(notebooks.read(path)))
+    print("\n".join(folder.news()) or f"The lessons in {options.folder} are up to date.")
     return 0
 
 
 def solve(notebook: NotebookNode) -> NotebookNode:
     """Replace each stub with its solution, and put the reasoning after it."""
     for cell in notebooks.code_cells(notebook, "exercise"):
-        (id,) = notebooks.CHECK.findall(cell.source)
+        (id,) = structure.ids(cell.source)
         solution = key.find(id, key.Exercise).solution
         (stub,) = [
             node

@@ -5,7 +5,8 @@ Importing it also sets the course's plotting style and tells Keras to run on PyT
 
 import os
 
-from helpers.checking.exercises import check, hint, progress, solution
+from helpers.checking.exercises import check, hint, solution
+from helpers.checking.progress import progress
 from helpers.comparison import side_by_side
 from helpers.data import load
 from helpers.explorer import explore

@@ -1,4 +1,4 @@
-"""Where the course's content lives."""
+"""Where the course's content lives. `course_tools` runs this file alone, so it imports no more."""
 
 from pathlib import Path
 
@@ -10,3 +10,8 @@ DATA = COURSE / "data"
 DOCS = COURSE / "docs"
 NOTEBOOKS = COURSE / "notebooks"
 SOLUTIONS = COURSE / "solutions"
+
+
+def lesson_paths() -> list[Path]:
+    """The lessons, in order."""
+    return sorted(NOTEBOOKS.glob("[0-9][0-9]_*.ipynb"))

@@ -16,7 +16,7 @@ from helpers.values import fault
 
 @pytest.fixture(autouse=True)
 def new_kernel(monkeypatch):
-    monkeypatch.setattr(exercises, "_statuses", {})
+    monkeypatch.setattr(exercises, "statuses", {})
     monkeypatch.setattr(exercises, "_hints_taken", exercises.Counter())
 
 

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from course_tools import guide, notebooks
+from course_tools import guide, notebooks, structure
 from helpers import key
 from helpers.paths import DOCS
 from tests.environments import checkout, run
@@ -18,8 +18,8 @@ def text(path):
     return path.read_text(encoding="utf-8")
 
 
-def minutes(number):
-    return re.search(r"\*About (\d+) minutes", notebooks.read(LESSONS[number]).cells[0].source)[1]
+def timing(number):
+    return structure.outline(notebooks.read(LESSONS[number])).timing
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -50,14 +50,13 @@ def test_the_plans_use_the_lessons_own_minutes_and_sections():
         for section in re.findall(r'"(.+?)"', advice):
             assert f"## {section}" in text(LESSONS[number])
     core = re.findall(r"\| (\d+) \| \[\d+\]\(\.\./notebooks/(\d\d)", rest.partition("\n## ")[0])
-    assert len(core) == 8 and all(stated == minutes(number) for stated, number in core)
+    assert len(core) == 8 and all(int(stated) == timing(number).minutes for stated, number in core)
 
 
 def test_the_core_builds_only_on_the_core():
     core = {"00", "01", "02", "03", "04", "05", "09", "11"}
     for number in core - {"00"}:
-        needs = notebooks.read(LESSONS[number]).cells[0].source.partition("Builds on")[2]
-        assert set(re.findall(r"\((\d\d)_", needs)) <= core
+        assert set() < set(timing(number).builds_on) <= core
 
 
 @pytest.mark.slow

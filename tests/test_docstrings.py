@@ -18,7 +18,7 @@ MODULES = [
 @pytest.mark.parametrize("name", MODULES)
 def test_the_examples(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(exercises, "_statuses", {})
+    monkeypatch.setattr(exercises, "statuses", {})
     monkeypatch.setattr(exercises, "_hints_taken", exercises.Counter())
     failed, attempted = doctest.testmod(import_module(name), optionflags=doctest.ELLIPSIS)
     assert attempted and not failed

@@ -6,7 +6,7 @@ import re
 import nbformat
 import pytest
 
-from course_tools import notebooks
+from course_tools import notebooks, structure
 from helpers import key
 from tests.running import LESSONS, ROOT
 
@@ -32,8 +32,8 @@ def test_the_lesson_and_its_key_hold_the_same_ids_in_the_same_order(number, note
     code = "\n".join(cell.source for cell in notebooks.code_cells(notebook))
     kinds = [("check", key.Exercise), ("quiz", key.Quiz)]
     for (call, kind), fewest in zip(kinds, SHORTER.get(number, (5, 3)), strict=True):
-        used = re.findall(rf'helpers\.{call}\(\s*"([^"]+)"', code)
-        assert list(dict.fromkeys(used)) == [entry.id for entry in key.entries(number, kind)]
+        used = structure.ids(code, call)
+        assert used == [entry.id for entry in key.entries(number, kind)]
         assert len(used) >= fewest
 
 
@@ -68,9 +68,8 @@ def test_links_lead_somewhere(notebook):
 
 
 def test_the_sections_add_up_to_the_stated_time(notebook):
-    (stated,) = re.findall(r"^\*About (\d+) minutes", prose(notebook), re.M)
-    sections = re.findall(r"^\*(\d+) minutes?(?:, optional)?\*$", prose(notebook), re.M)
-    assert sum(map(int, sections)) == int(stated)
+    lesson = structure.outline(notebook)
+    assert sum(section.timing.minutes for section in lesson.sections) == lesson.timing.minutes
 
 
 def test_the_readme_lists_the_lesson(number):

@@ -1,10 +1,12 @@
-"""Copying the lessons, and the launcher's decisions about when to install."""
+"""What ``regression-course start`` hands out, and what it says."""
 
+import os
 import re
+import subprocess
+import sys
 
 import pytest
 
-import start
 from course_tools import notebooks
 from course_tools.cli import main, split
 from tests.running import LESSONS
@@ -20,23 +22,48 @@ def test_learners_get_every_lesson_without_outputs(tmp_path):
 
 def test_links_in_the_copy_stay_inside_it(tmp_path):
     main(["start", str(tmp_path), "--no-launch"])
-    for path in tmp_path.rglob("*.ipynb"):
-        text = "\n".join(c.source for c in notebooks.read(path).cells if c.cell_type == "markdown")
+    texts = {path: path.read_text(encoding="utf-8") for path in tmp_path.rglob("*.md")}
+    for path in tmp_path.glob("*.ipynb"):
+        cells = notebooks.read(path).cells
+        texts[path] = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+    for path, text in texts.items():
         for link in re.findall(r"\]\((?!https?:|#)([^)#]+)", text):
             target = (path.parent / link).resolve()
             assert target.is_file() and target.is_relative_to(tmp_path), (path.name, link)
 
 
-def test_starting_again_adds_what_is_missing_and_overwrites_nothing(tmp_path, capsys):
+def test_starting_again_adds_what_is_missing_and_says_only_that(tmp_path, capsys):
     main(["start", str(tmp_path), "--no-launch"])
-    mine, lost = tmp_path / LESSONS["01"].name, tmp_path / LESSONS["02"].name
-    mine.write_text("my work")
+    lost = tmp_path / LESSONS["02"].name
     lost.unlink()
     capsys.readouterr()
     main(["start", str(tmp_path), "--no-launch"])
-    assert mine.read_text() == "my work" and lost.exists()
-    said = capsys.readouterr().out
-    assert re.search(f"Added.*{lost.name}", said) and re.search(f"alone.*{mine.name}", said)
+    assert lost.exists() and capsys.readouterr().out == f"Added to {tmp_path}: {lost.name}.\n"
+
+
+@pytest.mark.parametrize("name", ["helpers.py", "helpers/__init__.py", "sklearn.py"])
+def test_a_file_that_shadows_a_library_is_named(name, tmp_path, capsys):
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    (tmp_path / name).touch()
+    main(["start", str(tmp_path), "--no-launch"])
+    assert f"Rename {tmp_path / name.partition('/')[0]}:" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("arguments", ["--help", "grade", "start . --no-launch"])
+def test_help_and_a_second_start_load_no_large_library(arguments, tmp_path):
+    main(["start", str(tmp_path), "--no-launch"])
+    command = [sys.executable, "-X", "importtime", "-m", "course_tools", *arguments.split()]
+    loaded = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stderr
+    assert "course_tools.cli" in loaded and not re.search("numpy|nbformat|IPython", loaded)
+
+
+def test_a_broken_personal_setting_is_named(tmp_path):
+    settings = tmp_path / "jupyter_server_config.json"
+    settings.write_text('{"ServerApp": {"contents_manager_class": "not_installed.Manager"}}')
+    command = [sys.executable, "-m", "course_tools", "start", tmp_path / "work", "--no-browser"]
+    environment = os.environ | {"JUPYTER_CONFIG_DIR": str(tmp_path)}
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=120)
+    assert done.returncode and str(settings) in done.stdout
 
 
 def test_a_file_in_place_of_the_folder_is_a_plain_error(tmp_path, capsys):
@@ -48,53 +75,3 @@ def test_a_file_in_place_of_the_folder_is_a_plain_error(tmp_path, capsys):
 def test_jupyters_options_are_not_taken_for_a_folder():
     ours, theirs = split(["start", "--port", "8899", "--no-launch"])
     assert (ours, theirs) == (["start", "--no-launch"], ["--port", "8899"])
-
-
-class TestInstall:
-    """pip is replaced here by a stand-in; test_install.py runs the real thing."""
-
-    @pytest.fixture(autouse=True)
-    def launcher(self, tmp_path, monkeypatch):
-        environment = tmp_path / ".venv"
-        monkeypatch.setattr(start, "PYTHON", environment / start.PYTHON.relative_to(start.VENV))
-        monkeypatch.setattr(start, "STAMP", environment / start.STAMP.name)
-        monkeypatch.setattr(start, "VENV", environment)
-        self.installs, self.outcome = 0, lambda: 0
-
-        def call(command, **_):
-            if "install" not in command:
-                return 0
-            self.installs += 1
-            return self.outcome()
-
-        monkeypatch.setattr(start.subprocess, "call", call)
-
-    def test_a_second_start_installs_nothing(self):
-        start.install()
-        start.install()
-        assert self.installs == 1
-
-    def test_an_interrupted_install_is_redone_from_scratch(self):
-        def interrupted():
-            (start.VENV / "half a package").touch()
-            raise KeyboardInterrupt
-
-        self.outcome = interrupted
-        with pytest.raises(SystemExit, match="interrupted"):
-            start.main([])
-        self.outcome = lambda: 0
-        start.install()
-        assert self.installs == 2 and not (start.VENV / "half a package").exists()
-
-    def test_a_failed_install_is_not_taken_for_a_finished_one(self):
-        self.outcome = lambda: 1
-        for _ in range(2):
-            with pytest.raises(SystemExit, match="installation stopped"):
-                start.install()
-
-    def test_new_requirements_keep_the_learners_own_packages(self, monkeypatch):
-        start.install()
-        (start.VENV / "my package").touch()
-        monkeypatch.setattr(start, "requirements", lambda: ["something new"])
-        start.install()
-        assert self.installs == 2 and (start.VENV / "my package").exists()

@@ -4,8 +4,8 @@ import re
 import unicodedata
 from itertools import combinations, product
 
-from course_tools.copying import REFERENCE
 from course_tools.marking.uploads import Upload, earlier_names, lesson_names
+from course_tools.updating import REFERENCE
 
 
 def with_work(folder: Upload) -> list[Upload]:

@@ -3,7 +3,7 @@
 import builtins
 from collections import defaultdict
 
-from course_tools.marking.statements import ANY_NAME, Statement, parse
+from course_tools.statements import ANY_NAME, Statement, parse
 
 ALWAYS_THERE = {"plt", "np", "pd", "helpers", *dir(builtins)}
 ONLY_SHOWS = {"plt", "ax", "axes", "fig", "helpers", "display"}

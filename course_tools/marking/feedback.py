@@ -7,8 +7,9 @@ from html import escape
 from pathlib import Path
 
 from course_tools.marking.finding import exercises
-from course_tools.marking.outputs import Outputs, write_whole
+from course_tools.marking.outputs import Outputs
 from course_tools.marking.results import Result
+from course_tools.writing import write_whole
 from helpers import key
 from helpers.cards import Card, markdown
 

@@ -9,12 +9,13 @@ from pathlib import Path, PurePosixPath
 from course_tools.errors import UserError
 from course_tools.marking import feedback, gradebook, runners
 from course_tools.marking.finding import exercises
-from course_tools.marking.outputs import Outputs, write_whole
+from course_tools.marking.outputs import Outputs
 from course_tools.marking.record import Record
 from course_tools.marking.results import Result, lessons_set
 from course_tools.marking.scheduler import Marker
 from course_tools.marking.submissions import Sorting
 from course_tools.marking.uploads import Reader, printable
+from course_tools.writing import write_whole
 from helpers import key
 
 MAX_WORKERS = 4

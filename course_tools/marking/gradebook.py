@@ -16,8 +16,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from course_tools.marking.finding import exercises
-from course_tools.marking.outputs import Outputs, write_whole
+from course_tools.marking.outputs import Outputs
 from course_tools.marking.results import Result
+from course_tools.writing import write_whole
 from helpers.own_data.saving import not_a_formula
 
 Row = dict[str, str]

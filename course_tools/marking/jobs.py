@@ -3,18 +3,20 @@
 import base64
 import builtins
 import codeop
+import errno
 import importlib
 import json
 import linecache
 import os
-import re
 import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from socket import gaierror
 from types import ModuleType
 from typing import Any, NoReturn
+from urllib.error import URLError
 
 import joblib  # type: ignore[import-untyped]
 import matplotlib
@@ -22,19 +24,9 @@ import matplotlib
 from course_tools.marking.marks import Mark
 from helpers import key
 from helpers.cards import Verbatim
-from helpers.checking.judge import judge
+from helpers.checking.judge import Verdict, judge
 
-# What stopped an answer, where the cause may be marking and not the student. The first that fits.
-PROBLEMS = {
-    r"MemoryError|allocate memory": "memory limit",
-    r"EOFError: input": "input()",
-    r"URLError|gaierror|Connection\w*Error|Network is unreachable": "needs the network",
-    r"(?:ModuleNotFound|Import)Error: (.*)": r"needs a module that is not here (\1)",
-    r"FileNotFoundError: (?:\[.*?\] )?(.*)": r"needs a file that is not here (\1)",
-    r"NameError: (name '\w+')": r"uses a \1 that the notebook does not define",
-    r"(?:Permission|OS)Error: (?:\[.*?\] )?(.*)": r"could not use a file (\1)",
-    r"depends on also failed:\n(.*)": r"code that it depends on failed (\1)",
-}
+NO_INPUT = "input() has nobody to answer it. Use the function's arguments."
 
 
 @cache
@@ -62,15 +54,15 @@ def mark(job: bytes, ready: Callable[[], object]) -> bytes:
     try:
         function = eval(answer["expression"], variables)
     except Exception as error:
-        status, mistake = "wrong", None
-        parts = ["Your function could not be found:", _complaint(error)]
+        lost = ["Your function could not be found:", _complaint(error)]
+        verdict = Verdict("wrong", lost, failure="call", error=error)
     else:
         verdict = judge(key.find(answer["id"], key.Exercise), function)
-        status, parts, mistake = verdict.status, list(verdict.parts), verdict.mistake
-    if status == "wrong" and stopped:
-        parts += ["Code that it depends on also failed:", *stopped[:3]]
-    problem = _problem("\n".join(parts)) if status == "wrong" else ""
-    return Mark(status, tuple(parts), mistake, problem).to_json()
+    parts = list(verdict.parts)
+    if verdict.failure and stopped:
+        parts += ["Code that it depends on also failed:", *map(_complaint, stopped[:3])]
+    problem = _problem(verdict, stopped) if verdict.failure else ""
+    return Mark(verdict.status, tuple(parts), verdict.mistake, problem).to_json()
 
 
 def _move_in(folder: str, files: dict[str, str]) -> None:
@@ -95,19 +87,20 @@ def _new_kernel() -> dict[str, Any]:
 
 
 def _no_input(prompt: object = "") -> NoReturn:
-    raise EOFError("input() has nobody to answer it. Use the function's arguments.")
+    raise EOFError(NO_INPUT)
 
 
-def _run(statements: list[tuple[int, str]], variables: dict[str, Any]) -> list[str]:
+def _run(statements: list[tuple[int, str]], variables: dict[str, Any]) -> list[BaseException]:
     """Run statements, and return their errors. In a notebook, too, one may not matter."""
-    compiler, errors = codeop.Compile(), []  # it remembers `from __future__`, as a kernel does
+    errors: list[BaseException] = []
+    compiler = codeop.Compile()  # it remembers `from __future__`, as a kernel does
     for number, (line, source) in enumerate(statements):
         name, text = f"<statement {number}>", "\n" * (line - 1) + source + "\n"
         linecache.cache[name] = (len(text), None, text.splitlines(keepends=True), name)
         try:
             exec(compiler(text, name, "exec"), variables)
         except (Exception, SystemExit) as error:
-            errors.append(_complaint(error))
+            errors.append(error)
     return errors
 
 
@@ -115,8 +108,30 @@ def _complaint(error: BaseException) -> str:
     return Verbatim(f"{type(error).__name__}: {error}")
 
 
-def _problem(feedback: str) -> str:
-    for sign, problem in PROBLEMS.items():
-        if found := re.search(sign, feedback):
-            return found.expand(problem)[:200]
+def _obstacle(error: BaseException | None) -> str:
+    """What stopped an answer, where the cause may be marking and not the student."""
+    match error:
+        case MemoryError() | OSError(errno=errno.ENOMEM):
+            return "memory limit"
+        case RuntimeError() if "allocate memory" in str(error):  # PyTorch has no type for it
+            return "memory limit"
+        case EOFError() if error.args == (NO_INPUT,):
+            return "input()"
+        case URLError() | gaierror() | ConnectionError() | OSError(errno=errno.ENETUNREACH):
+            return "needs the network"
+        case ImportError():
+            return f"needs a module that is not here ({error})"
+        case FileNotFoundError():
+            return f"needs a file that is not here ({error.filename or error})"
+        case OSError():
+            return f"could not use a file ({error})"
+        case NameError(name=str(name)) if not isinstance(error, UnboundLocalError):
+            return f"uses a name {name!r} that the notebook does not define"
     return ""
+
+
+def _problem(verdict: Verdict, stopped: list[BaseException]) -> str:
+    """An error in the code before an answer is the likelier cause of the answer's own."""
+    obstacles = filter(None, map(_obstacle, [*stopped, verdict.error]))
+    failed = f"code that it depends on failed ({_complaint(stopped[0])})" if stopped else ""
+    return next(obstacles, failed).partition("\n")[0][:200]

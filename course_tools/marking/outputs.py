@@ -44,13 +44,3 @@ class Outputs:
     def set_aside(self, path: Path) -> None:
         self.earlier.mkdir(parents=True, exist_ok=True)
         path.rename(self.earlier / path.name)
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """Write a file whole or not at all."""
-    draft = path.with_name(f".{path.name}.part")
-    try:
-        draft.write_bytes(content)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

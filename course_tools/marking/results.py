@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from course_tools.copying import REFERENCE
 from course_tools.marking.marks import Mark
 from course_tools.marking.students import MAX_COPIES, File, Student
+from course_tools.updating import REFERENCE
 
 MAX_NAMED = 30  # files in one note. Beyond that, their folders are named
+PAGES = {".md", ".ipynb"}  # the look-up pages in a learner's folder, in formats 2 and 1
 
 
 def lessons_set(students: Sequence[Student]) -> tuple[set[str], str]:
@@ -67,7 +68,7 @@ class Result:
             file
             for file in readable
             if not (file.upload.notebook.ids or file.upload.children or file in student.used)
-            and not (file.upload.is_notebook and file.places[0].parent.name == REFERENCE)
+            and not (file.places[0].match(f"{REFERENCE}/*") and file.places[0].suffix in PAGES)
         ]
         if idle:
             yield f"no answers found in {_named(idle)}"

@@ -14,9 +14,9 @@ from functools import cache, cached_property
 from itertools import count
 from pathlib import Path, PurePosixPath
 
-from course_tools.marking.contents import Unreadable, read_cells
 from course_tools.marking.finding import Notebook
 from course_tools.notebooks import lesson_paths
+from helpers.checking.saved import Unreadable, read_cells
 
 MEGABYTE = 2**20
 MAX_MEGABYTES = 50  # of one file

@@ -8,7 +8,7 @@ from typing import ClassVar
 
 from nbformat import NotebookNode
 
-from course_tools import notebooks
+from course_tools import notebooks, structure
 from course_tools.errors import UserError
 from course_tools.publishing import markup
 from helpers import comparison, key
@@ -21,8 +21,7 @@ KINDS = {
     "ordered_list_open": "list",
     "table_open": "table",
 }
-QUIZ = re.compile(r"""^helpers\.quiz\(\s*["']([^"']+)["']\s*\)$""", re.M)
-PROGRESS = re.compile(r"^helpers\.progress\(\)$", re.M)
+UNLISTED = re.compile(r"^helpers\.(quiz|progress)\([^()]*\)$", re.M)
 FEEDBACK = re.compile(r"helpers\.(check|hint|solution|quiz|progress)\(")
 
 
@@ -85,6 +84,7 @@ class Lesson:
     question: str
     blocks: list[Block]
     notes: key.Notes | None
+    duration: str = ""
 
     @property
     def number(self) -> int:
@@ -98,12 +98,6 @@ class Lesson:
     def short_title(self) -> str:
         return self.title.partition(": ")[0]
 
-    @property
-    def duration(self) -> str:
-        lines = [block.source for block in self.blocks if isinstance(block, Text)]
-        found = re.search(r"^\*About (\d+ minutes)", "\n".join(lines), re.M)
-        return found[1] if found else ""
-
 
 def read_all() -> list[Lesson]:
     return [read(path) for path in notebooks.lesson_paths()]
@@ -111,7 +105,8 @@ def read_all() -> list[Lesson]:
 
 def read(path: Path) -> Lesson:
     try:
-        blocks = [block for cell in notebooks.read(path).cells for block in _blocks(cell)]
+        notebook = notebooks.read(path)
+        blocks = [block for cell in notebook.cells for block in _blocks(cell)]
     except ValueError as error:
         raise UserError(f"{path} is not a notebook: {error}") from error
     except (key.UnknownId, UserError) as error:
@@ -123,7 +118,9 @@ def read(path: Path) -> Lesson:
     if blocks and isinstance(first := blocks[0], Text) and re.match(r"\*\*.*\*\*$", first.source):
         question = first.source.replace("**", "")
         del blocks[0]
-    return Lesson(path.stem, title, question, blocks, key.notes(path.name[:2]))
+    timing = structure.outline(notebook).timing
+    duration = f"{timing.minutes} minutes" if timing else ""
+    return Lesson(path.stem, title, question, blocks, key.notes(path.name[:2]), duration)
 
 
 def _blocks(cell: NotebookNode) -> Iterator[Block]:
@@ -135,9 +132,9 @@ def _blocks(cell: NotebookNode) -> Iterator[Block]:
         markup.text(source)  # a faulty formula fails here, where its notebook can be named
         yield from _texts(source)
     elif cell.cell_type == "code":
-        if source := PROGRESS.sub("", QUIZ.sub("", cell.source)).strip():
+        if source := UNLISTED.sub("", cell.source).strip():
             yield _code(cell, source)
-        yield from (Question(key.find(id, key.Quiz)) for id in QUIZ.findall(cell.source))
+        yield from (Question(key.find(id, key.Quiz)) for id in structure.ids(cell.source, "quiz"))
 
 
 def _texts(source: str) -> Iterator[Text]:
@@ -148,7 +145,7 @@ def _texts(source: str) -> Iterator[Text]:
         text = "\n".join(lines[slice(*token.map)]).strip("\n")
         if token.type == "heading_open":
             yield Text("heading", tokens[index + 1].content, int(token.tag[1]))
-        elif re.fullmatch(r"\*(About )?\d+ minutes?\b.*\*", text):
+        elif structure.timing(text):
             yield Text("minutes", text)
         else:
             yield Text(KINDS.get(token.type, "other"), text)
@@ -159,7 +156,7 @@ def _code(cell: NotebookNode, source: str) -> Code:
     outputs = [shown for stored in cell.outputs if (shown := _output(stored))]
     if FEEDBACK.search(cell.source):  # these cards speak to somebody with a running kernel
         outputs = [output for output in outputs if "course-card" not in output.content]
-    ids = dict.fromkeys(notebooks.CHECK.findall(source) if "exercise" in tags else [])
+    ids = structure.ids(source) if "exercise" in tags else []
     return Code(
         source,
         outputs,

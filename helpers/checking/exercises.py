@@ -7,9 +7,7 @@ from helpers import key
 from helpers.cards import Card, Verbatim
 from helpers.checking.judge import Status, Verdict, judge
 
-MARKS = {"todo": "○ not started", "wrong": "✗ not yet", "right": "✓ right"}
-
-_statuses: dict[str, Status] = {}
+statuses: dict[str, Status] = {}  # the latest verdicts in this kernel
 _hints_taken: Counter[str] = Counter()
 
 
@@ -38,8 +36,8 @@ def check(id: str, answer: Any) -> Verdict:
         verdict = judge(key.find(id, key.Exercise), answer)
     except key.UnknownId as error:
         error.card.show()
-        return Verdict("wrong", error.card.parts)
-    _statuses[id] = verdict.status
+        return Verdict("wrong", error.card.parts, failure="call")
+    statuses[id] = verdict.status
     if verdict.status == "right":
         footer = f'To compare with ours, run `helpers.solution("{id}")`.'
     else:
@@ -84,26 +82,3 @@ def solution(id: str) -> None:
     except key.UnknownId as error:
         return error.card.show()
     Card("info", ["**One way to do it**", Verbatim(key.code(function)), key.prose(function)]).show()
-
-
-def progress() -> None:
-    """List the exercises of the lesson that you are working on, and how each stands.
-
-    Examples
-    --------
-    >>> _ = check("00/centre", lambda x: x - x.mean())
-    ✓ **Right** on all ...
-    >>> progress()
-    **Lesson 00: 1 of 1 right.**
-    00/centre  ✓ right...
-    """
-    parts = []
-    for lesson in sorted({id.partition("/")[0] for id in _statuses}):
-        ids = [exercise.id for exercise in key.entries(lesson, key.Exercise)]
-        statuses = [_statuses.get(id, "todo") for id in ids]
-        width = max(map(len, ids))
-        rows = [f"{id:{width}}  {MARKS[status]}" for id, status in zip(ids, statuses, strict=True)]
-        parts.append(f"**Lesson {lesson}: {statuses.count('right')} of {len(ids)} right.**")
-        parts.append(Verbatim("\n".join(rows)))
-    nothing = "No exercise has been checked since the kernel started. Run your exercise cells."
-    Card("info", parts or [nothing]).show()

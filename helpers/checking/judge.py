@@ -21,17 +21,24 @@ from helpers.settings import usual_settings
 from helpers.values import describe, fault, not_finite, unchanged
 
 Status = Literal["todo", "wrong", "right"]
+Failure = Literal["call", "error", "no return", "changed input", "result"]
 
 NOT_YET = "✗ **Not yet.**"
 
 
 @dataclass(frozen=True, repr=False)
 class Verdict(AlreadyShown):
-    """The outcome of a check. ``mistake`` names the known mistake, if one was recognised."""
+    """The outcome of a check.
+
+    A wrong answer has its kind of ``failure``, the name of its ``mistake`` if that is a known
+    one, and the ``error`` that stopped it, if any did.
+    """
 
     status: Status
     parts: Sequence[str]
     mistake: str | None = None
+    failure: Failure | None = None
+    error: BaseException | None = None
 
     @property
     def message(self) -> str:
@@ -66,11 +73,13 @@ def judge(exercise: Exercise, answer: Any) -> Verdict:
         seconds += result.seconds
         if isinstance(result.error, NotImplementedError) and not str(result.error):
             return _todo("Write the body of the function, then run this cell again.")
+        failure: Failure = "result"
+        error = result.error
         if problem := _misbehaviour(exercise, answer, case, result):
-            passed, said = False, problem
+            passed, (failure, said) = False, problem
         elif exercise.assess:
             assessed = attempt(partial(exercise.assess, result.value), case)
-            seconds += assessed.seconds
+            seconds, error = seconds + assessed.seconds, assessed.error
             passed, said = _assessment(assessed, result)
         else:
             said = _difference(exercise, answer, case, expected[index], result)
@@ -78,7 +87,8 @@ def judge(exercise: Exercise, answer: Any) -> Verdict:
         if not passed:
             advice, mistake = diagnose(Trial(exercise, answer, cases, expected, tried, index))
             parts = [f"{NOT_YET} Given", _inputs(exercise, case), *said, *_warning([result])]
-            return Verdict("wrong", [*parts, *(f"➜ {text}" for text in advice)], mistake)
+            parts += [f"➜ {text}" for text in advice]
+            return Verdict("wrong", parts, mistake, failure, error)
         remarks += said
     praise = f"✓ **Right** on all {len(cases)} inputs that we tried."
     remarks += _warning([tried(index) for index in range(len(cases))])
@@ -99,13 +109,17 @@ def _todo(advice: str) -> Verdict:
     return Verdict("todo", [f"○ **Not started.** {advice}"])
 
 
+def _miscalled(advice: str) -> Verdict:
+    return Verdict("wrong", [f"{NOT_YET} {advice}"], failure="call")
+
+
 def _before_running(exercise: Exercise, answer: Any) -> Verdict | None:
     name, parameters = exercise.solution.__name__, exercise.parameters
     if answer is ... or attempts.is_blank(answer):
         return _todo("Replace the `...` with your code, then run this cell again.")
     if not callable(answer):
         advice = "Hand over the function itself, with no brackets after its name:"
-        return Verdict("wrong", [f'{NOT_YET} {advice} `helpers.check("{exercise.id}", {name})`.'])
+        return _miscalled(f'{advice} `helpers.check("{exercise.id}", {name})`.')
     if exercise.starter and attempts.same_body(answer, exercise.starter):
         return _todo("This is still the faulty version. Repair it, then run this cell again.")
     if inspect.isfunction(answer):
@@ -113,7 +127,7 @@ def _before_running(exercise: Exercise, answer: Any) -> Verdict | None:
             inspect.signature(answer).bind(*parameters)
         except TypeError:
             first_line = f"def {name}({', '.join(parameters)}):"
-            return Verdict("wrong", [f"{NOT_YET} The first line should be `{first_line}`"])
+            return _miscalled(f"The first line should be `{first_line}`")
     return None
 
 
@@ -131,30 +145,32 @@ def _warning(results: Sequence[Attempt]) -> list[str]:
     return ["Your code also raised a warning:", Verbatim(text[:400])] if text else []
 
 
-def _misbehaviour(exercise: Exercise, answer: Function, case: Case, result: Attempt) -> list[str]:
+def _misbehaviour(
+    exercise: Exercise, answer: Function, case: Case, result: Attempt
+) -> tuple[Failure, list[str]] | None:
     """What to say about an error, a missing return or a changed input: nothing, if all is well."""
     if error := result.error:
         complaint = f"{type(error).__name__}: {str(error)[:400]}"
-        return [
+        return "error", [
             "your function stopped with an error:",
             *attempts.line_of_error(answer, error),
             Verbatim(complaint),
             advice_on(complaint),
         ]
     if result.value is None:
-        return [
+        return "no return", [
             "your function returned nothing. It ended here:",
             *attempts.line_of_return(answer, case),
             "Hand the answer back with `return`; `print` only shows it.",
         ]
     for name, now, before in zip(exercise.parameters, result.arguments, case, strict=False):
         if not unchanged(now, before):
-            return [
+            return "changed input", [
                 f"your function changed the `{name}` that it was given, so its caller loses data:",
                 *attempts.line_of_change(answer, case),
                 f"Build a new value instead (`a = a - b`, not `a -= b`), or copy `{name}` first.",
             ]
-    return []
+    return None
 
 
 def _assessment(assessed: Attempt, result: Attempt) -> tuple[bool, list[str]]:

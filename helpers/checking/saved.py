@@ -1,8 +1,9 @@
-"""Reading a submitted notebook's cells."""
+"""Reading a saved notebook's cells, with the verdicts that they hold."""
 
 import json
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 CARDS = {"✓": "right", "✗": "wrong"}
@@ -10,7 +11,7 @@ EXERCISE_ID = re.compile(r"""["'](\d\d/[a-z][\w-]*)""")
 
 
 class Unreadable(Exception):
-    """A submitted file that cannot be marked. The message says why."""
+    """A file that holds no notebook. The message says why."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,11 @@ class Cell:
     count: int | None = None
     cards: tuple[tuple[str, str], ...] = ()
     failed: bool = False
+
+    @cached_property
+    def checks(self) -> list[str]:
+        """The ids that it names, if it calls `check`."""
+        return EXERCISE_ID.findall(self.source) if self.is_code and "check(" in self.source else []
 
     def told(self, id: str) -> str:
         """What the cell's stored output says of an exercise, if anything. Anyone can edit it."""

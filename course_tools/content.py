@@ -1,0 +1,10 @@
+"""Where the course's content lives, found without importing `helpers`, which takes a second."""
+
+import runpy
+from collections.abc import Callable
+from pathlib import Path
+
+_paths = runpy.run_path(str(Path(__file__).resolve().parents[1] / "helpers" / "paths.py"))
+
+DOCS: Path = _paths["DOCS"]
+lesson_paths: Callable[[], list[Path]] = _paths["lesson_paths"]

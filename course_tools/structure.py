@@ -1,0 +1,61 @@
+"""The one reader of a lesson's structure: its title, objectives, sections, minutes and ids."""
+
+import re
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+TIMING = re.compile(r"^\*(?:About )?(\d+) minutes?\b(.*)\*$", re.M)
+
+
+class Timing(NamedTuple):
+    minutes: int
+    optional: bool
+    builds_on: list[str]  # lessons' numbers
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    timing: Timing
+    exercises: list[str]  # as the headings number them
+
+
+@dataclass(frozen=True)
+class Outline:
+    """``timing`` is the whole lesson's. Only sections that state their minutes are listed."""
+
+    title: str
+    timing: Timing | None
+    objectives: str
+    sections: list[Section]
+
+
+def timing(paragraph: str) -> Timing | None:
+    """Read a line such as ``*5 minutes, optional*`` or ``*About 60 minutes. Builds on ...*``."""
+    if not (found := TIMING.fullmatch(paragraph.strip())):
+        return None
+    minutes, rest = found.groups()
+    return Timing(int(minutes), rest == ", optional", re.findall(r"\]\((\d\d)_", rest))
+
+
+def outline(notebook: Any) -> Outline:
+    text = "\n\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+    opening, *parts = text.split("\n## ")
+    sections = []
+    for part in parts:
+        title, first_paragraph, *_ = [*part.split("\n\n"), ""]
+        if timed := timing(first_paragraph):
+            exercises = re.findall(r"^### (?:Exercise|Milestone) (\d+)", part, re.M)
+            sections.append(Section(title, timed, exercises))
+    objectives = re.search(r"you can\n\n((?:- .*\n)+)", text)
+    return Outline(
+        opening.partition("\n")[0].removeprefix("# "),
+        next(filter(None, map(timing, opening.splitlines())), None),
+        objectives[1].strip() if objectives else "",
+        sections,
+    )
+
+
+def ids(source: str, call: str = "check") -> list[str]:
+    """The ids that some code gives to ``helpers.check``, or to another call, each once."""
+    return list(dict.fromkeys(re.findall(rf"""helpers\.{call}\(\s*["']([^"']+)""", source)))

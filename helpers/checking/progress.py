@@ -1,0 +1,123 @@
+"""How far a learner has come. The record is the notebooks: the verdicts that are saved in them."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from helpers import key
+from helpers.cards import Card, Verbatim
+from helpers.checking import exercises
+from helpers.checking.saved import Cell, Unreadable, read_cells
+from helpers.paths import NOTEBOOKS, lesson_paths
+
+# From least to most. Where copies of a lesson differ, the furthest counts.
+MARKS = {
+    "todo": "○ not started",
+    "written": "◐ written: run its cell to check it",
+    "wrong": "✗ not yet",
+    "right": "✓ right",
+}
+STARTED_IN = Path.cwd()  # a kernel starts in its notebook's folder
+
+Notebooks = dict[Path, list[Cell]]
+
+
+def progress(scope: str = "lesson") -> None:
+    """List this lesson's exercises, and how each stands. ``"course"`` shows every lesson.
+
+    Examples
+    --------
+    >>> _ = exercises.check("00/centre", lambda x: x - x.mean())
+    ✓ **Right** on all ...
+    >>> progress()
+    **Lesson 00: 1 of 1 right.**
+    00/centre  ✓ right...
+    """
+    if scope not in ("lesson", "course"):
+        raise ValueError('Run helpers.progress() or helpers.progress("course").')
+    this_notebook = os.environ.get("JPY_SESSION_NAME")  # JupyterLab sets it; other editors do not
+    here = _read([STARTED_IN / this_notebook] if this_notebook else [])
+    checked = {id[:2] for id in exercises.statuses}
+    lessons = checked | {id[:2] for cells in here.values() for c in cells for id in c.checks}
+    lessons &= set(key.lessons())
+    if scope == "course" or not lessons:
+        parts = _course(_whole_folder())
+    else:
+        notebooks = here or _whole_folder()
+        parts = [part for lesson in sorted(lessons) for part in _lesson(lesson, notebooks)]
+        parts.append('For the whole course, run `helpers.progress("course")`.')
+    Card("info", parts).show()
+
+
+def _read(paths: list[Path]) -> Notebooks:
+    notebooks = {}
+    for path in paths:
+        with suppress(OSError, Unreadable):
+            notebooks[path] = read_cells(path.read_bytes())
+    return notebooks
+
+
+def _whole_folder() -> Notebooks:
+    return _read(list(STARTED_IN.glob("*.ipynb")))
+
+
+def _statuses(lesson: str, notebooks: Notebooks) -> dict[str, str]:
+    """What this kernel has checked, and for the rest what was saved."""
+    originals = _read([path for path in lesson_paths() if path.name[:2] == lesson])
+    handed_out = {cell.source.strip() for cells in originals.values() for cell in cells}
+    statuses = dict.fromkeys((entry.id for entry in key.entries(lesson, key.Exercise)), "todo")
+    for cells in notebooks.values():
+        for id in statuses:
+            checks = sorted((cell for cell in cells if id in cell.checks), key=_when_run)
+            verdicts = [cell.told(id) for cell in checks if cell.told(id)]
+            written = any(cell.source.strip() not in handed_out for cell in checks)
+            saved = verdicts[-1] if verdicts else "written" if written else "todo"
+            statuses[id] = max(statuses[id], saved, key=list(MARKS).index)
+    return {id: exercises.statuses.get(id, saved) for id, saved in statuses.items()}
+
+
+def _when_run(cell: Cell) -> int:
+    return cell.count or 0
+
+
+def _lesson(lesson: str, notebooks: Notebooks) -> list[str]:
+    statuses = _statuses(lesson, notebooks)
+    width = max(map(len, statuses), default=0)
+    rows = [f"{id:{width}}  {MARKS[status]}" for id, status in statuses.items()]
+    return [
+        f"**Lesson {lesson}: {_score([*statuses.values()])} right.**",
+        Verbatim("\n".join(rows)),
+    ]
+
+
+def _score(statuses: list[str]) -> str:
+    return f"{statuses.count('right')} of {len(statuses)}"
+
+
+def _course(notebooks: Notebooks) -> list[str]:
+    every: list[str] = []
+    rows, to_do, last_worked = [], {}, {}
+    for path, original in _read(lesson_paths()).items():
+        number, copy = path.name[:2], STARTED_IN / path.name
+        link = f"[{original[0].source.splitlines()[0].removeprefix('# ')}]({path.name})"
+        statuses = _statuses(number, notebooks) if number in key.lessons() else {}
+        unsolved = [id for id, status in statuses.items() if status != "right"]
+        # The course's own files come with every cell run, which is no work of the learner's.
+        cells = [] if STARTED_IN == NOTEBOOKS else notebooks.get(copy, [])
+        ran = [cell.count is not None for cell in cells if cell.is_code and cell.source.strip()]
+        done = not unsolved if statuses else bool(ran) and all(ran)
+        tried = any(status != "todo" for status in statuses.values())
+        state = "✓ done" if done else "◐ begun" if tried or any(ran) else "○ not started"
+        rows.append(f"| {link} | {_score([*statuses.values()]) if statuses else ''} | {state} |")
+        every += statuses.values()
+        if not done:
+            to_do[number] = f"{link}, exercise `{unsolved[0]}`" if tried else link
+        if tried:
+            last_worked[number] = copy.stat().st_mtime if copy in notebooks else 0
+    latest = max(last_worked, key=last_worked.__getitem__, default="")
+    onward = [step for number, step in to_do.items() if number >= latest] or [*to_do.values()]
+    return [
+        f"**The whole course: {_score(every)} exercises right.**",
+        f"**Next:** {onward[0]}" if onward else "You have finished the course.",
+        "\n".join(["| Lesson | Right | State |", "|:-|-:|:-|", *rows]),
+    ]

@@ -1,0 +1,110 @@
+"""Progress, as read from saved notebooks by a kernel that has checked nothing."""
+
+import os
+import shutil
+
+import numpy as np
+import pytest
+from nbformat.v4 import new_output
+
+import helpers
+from course_tools import bookmark, notebooks, structure
+from course_tools.cli import main
+from helpers import key
+from helpers.checking import exercises, progress
+from tests.running import LESSONS
+
+FIRST = LESSONS["01"].name
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    main(["start", str(tmp_path), "--no-launch"])
+    monkeypatch.setattr(progress, "STARTED_IN", tmp_path)
+    monkeypatch.setattr(exercises, "statuses", {})
+    monkeypatch.setenv("JPY_SESSION_NAME", str(tmp_path / FIRST))
+    return tmp_path
+
+
+@pytest.fixture
+def save(folder, capsys):
+    """Check an answer, save its card in its notebook, and restart the kernel."""
+    clock = iter(range(10**9, 2 * 10**9, 60))
+
+    def save(id, answer=None, run=True):
+        path = folder / LESSONS[id[:2]].name
+        notebook = notebooks.read(path)
+        (cell,) = [c for c in notebooks.code_cells(notebook) if structure.ids(c.source) == [id]]
+        cell.source += "\n# mine"
+        if run:
+            capsys.readouterr()
+            helpers.check(id, answer or key.find(id, key.Exercise).solution)
+            cell.outputs = [new_output("display_data", {"text/plain": capsys.readouterr().out})]
+            cell.execution_count = 1
+        notebooks.write(notebook, path)
+        os.utime(path, (now := next(clock), now))
+        exercises.statuses.clear()
+
+    return save
+
+
+@pytest.fixture
+def shown(capsys):
+    def shown(*scope):
+        capsys.readouterr()
+        helpers.progress(*scope)
+        return " ".join(capsys.readouterr().out.split())
+
+    return shown
+
+
+def test_it_survives_a_restart(save, shown):
+    save("01/mae")
+    save("01/rmse", lambda y, y_hat: np.mean(y))
+    save("01/r-squared", run=False)
+    text = shown()
+    for expected in ["1 of 6 right", "mae ✓", "rmse ✗", "r-squared ◐", "leave-one-out ○"]:
+        assert expected in text
+
+
+def test_a_new_check_outranks_the_saved_one(save, shown):
+    save("01/mae")
+    save("01/rmse")
+    helpers.check("01/rmse", lambda y, y_hat: np.mean(y))
+    assert "mae ✓" in shown() and "rmse ✗" in shown()
+
+
+@pytest.mark.parametrize("in_jupyterlab", [True, False])
+def test_it_travels_with_a_download(folder, save, shown, monkeypatch, in_jupyterlab):
+    save("01/mae")
+    (elsewhere := folder / "elsewhere").mkdir()
+    shutil.move(folder / FIRST, elsewhere / "mine (1).ipynb")
+    (elsewhere / "broken.ipynb").write_text("{")
+    monkeypatch.setattr(progress, "STARTED_IN", elsewhere)
+    monkeypatch.setenv("JPY_SESSION_NAME", "mine (1).ipynb" * in_jupyterlab)
+    assert "1 of 6" in shown()
+
+
+def test_a_fresh_copy_starts_afresh_but_the_course_remembers(folder, save, shown):
+    save("01/mae")
+    (folder / FIRST).rename(folder / "first try.ipynb")
+    main(["start", str(folder), "--no-launch"])
+    assert "0 of 6 right" in shown() and f"({FIRST}) | 1 of 6 | ◐ begun" in shown("course")
+
+
+def test_the_course_shows_what_is_done_begun_and_next(folder, save, shown):
+    assert "**Next:** [0 · Start here]" in shown("course")
+    assert bookmark.last_worked_in(folder) == LESSONS["00"].name
+    save("09/piece-slopes")
+    save("00/centre")
+    text = shown("course")
+    assert "**Next:** [1 · " in text and "| 1 of 1 | ✓ done" in text
+    assert text.count("◐ begun") == 1 and text.count("○ not started") == len(LESSONS) - 2
+    save("09/own-knots")
+    assert f"({LESSONS['09'].name}), exercise `09/truncated-powers`" in shown("course")
+    assert bookmark.last_worked_in(folder) == LESSONS["09"].name
+
+
+def test_an_unknown_scope_names_the_choices():
+    with pytest.raises(ValueError, match='"course"'):
+        helpers.progress("everything")

@@ -1,0 +1,95 @@
+"""A folder from release 0.1.0, whose notebooks hold no record of their originals.
+
+That release's own code made format_1.tar.xz: it copied the lessons, ran the answers that were put
+into lessons 0, 1 and 9, and marked them. Lesson 1 also has added cells and an edited one, and
+lesson 19 is set to a table of its own.
+"""
+
+import contextlib
+import io
+import shutil
+import tarfile
+from pathlib import Path
+
+import nbformat
+import pytest
+
+from course_tools import bookmark, notebooks
+from course_tools.cli import main
+from helpers.checking import exercises, progress
+from tests.marking.common import grade, read
+from tests.running import LESSONS
+
+
+def start(folder):
+    with contextlib.redirect_stdout(io.StringIO()) as said:
+        assert main(["start", str(folder), "--no-launch"]) == 0
+    return said.getvalue()
+
+
+def cells(folder, number):
+    return {cell.id: cell for cell in notebooks.read(folder / LESSONS[number].name).cells}
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    """``work`` as it was, a copy that was ``updated``, and a ``fresh`` folder."""
+    home = tmp_path_factory.mktemp("format_1")
+    with tarfile.open(Path(__file__).with_name("format_1.tar.xz")) as archive:
+        archive.extractall(home, filter="data")
+    (home / "work" / LESSONS["01"].name).touch()
+    (home / "said").write_text(start(shutil.copytree(home / "work", home / "updated")))
+    start(home / "fresh")
+    return home
+
+
+def test_it_says_two_lines_once(home):
+    updated, clashed = (home / "said").read_text().splitlines()
+    assert updated.startswith("Updated ") and " lessons." in updated
+    assert [number for number, path in LESSONS.items() if path.name in clashed] == ["01", "19"]
+    assert "up to date" in start(home / "updated")
+
+
+@pytest.mark.parametrize("number", sorted(LESSONS.keys() - {"00", "01", "09", "19"}))
+def test_an_untouched_lesson_becomes_the_current_one(home, number):
+    name = LESSONS[number].name
+    assert notebooks.read(home / "updated" / name) == notebooks.read(home / "fresh" / name)
+
+
+@pytest.mark.parametrize(("number", "count"), [("00", 1), ("01", 5), ("09", 3), ("19", 1)])
+def test_work_stays_whole_and_all_else_is_current(home, number, count):
+    old, new, fresh = (cells(home / name, number) for name in ["work", "updated", "fresh"])
+    nbformat.validate(notebooks.read(home / "updated" / LESSONS[number].name))
+    own = [id for id in new if id in old and new[id].source != fresh.get(id, {}).get("source")]
+    assert len(own) == count and all(new[id] == old[id] for id in own)
+    assert [id for id in new if id in fresh] == list(fresh)
+
+
+def test_it_marks_the_same(home):
+    (now,) = grade(home / "updated", "--lessons", "0", "1", "9", "--unconfined").values()
+    then = read(home / "marks.csv")["work"]
+    assert {**now, "student": "work", "notes": ""} == then
+    assert ".md" not in now["notes"] and "best answers" not in now["notes"]
+
+
+def test_progress_and_the_last_lesson_carry_over(home, monkeypatch, capsys):
+    monkeypatch.setattr(progress, "STARTED_IN", home / "updated")
+    monkeypatch.setattr(exercises, "statuses", {})
+    progress.progress("course")
+    assert "The whole course: 5 of " in capsys.readouterr().out
+    assert bookmark.last_worked_in(home / "updated") == LESSONS["01"].name
+
+
+def test_lesson_19_runs_on_the_learners_table(home, tmp_path):
+    lesson = shutil.copytree(home / "updated", tmp_path / "work") / LESSONS["19"].name
+    assert main(["refresh", str(lesson)]) == 0
+    assert "birds.csv: 344 rows" in lesson.read_text(encoding="utf-8")
+
+
+def test_the_old_look_up_notebooks_go_unless_a_renamed_copy_links_to_them(home, tmp_path):
+    assert not list(home.glob("updated/reference/*.ipynb"))
+    folder = shutil.copytree(home / "work", tmp_path / "work")
+    renamed = (folder / LESSONS["00"].name).rename(folder / "mine.ipynb")
+    before = renamed.read_bytes()
+    start(folder)
+    assert renamed.read_bytes() == before and (folder / "reference/glossary.ipynb").exists()
