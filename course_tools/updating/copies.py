@@ -8,6 +8,7 @@ from datetime import date
 from pathlib import Path
 
 from course_tools.content import lesson_paths
+from course_tools.errors import UserError
 from course_tools.updating import BACKUPS, REFERENCE, pages
 from course_tools.updating.originals import KEY, Edition, Json, LeftAlone, Originals, digest, source
 from course_tools.writing import write_whole
@@ -31,11 +32,18 @@ class Folder:
     left: dict[str, list[str]] = field(default_factory=dict)  # by the reason
 
     def bring_up_to_date(self, prepare: Callable[[Path], Json] = read) -> None:
+        if any(self.path.resolve() == path.parent for path in lesson_paths()):
+            raise UserError(f"{self.path} holds the course's own lessons. Choose another folder.")
         (self.path / REFERENCE).mkdir(parents=True, exist_ok=True)
-        lessons = {path.name: _handed_out(prepare(path)) for path in lesson_paths()}
-        for name, lesson in lessons.items():
-            self._try(self._lesson, name, lesson)
-        text = "\n".join(source(cell) for lesson in lessons.values() for cell in lesson["cells"])
+        text = ""
+        for path in lesson_paths():
+            try:
+                lesson = _handed_out(prepare(path))
+            except NOT_A_NOTEBOOK:
+                self._leave(path.name, f"has a damaged original in {path.parent}")
+            else:
+                self._try(self._lesson, path.name, lesson)
+                text += "".join(map(source, lesson["cells"]))
         for name, page in pages.linked_from(text):
             self._try(self._page, name, page)
         for path in pages.superseded(self.path):
@@ -47,9 +55,12 @@ class Folder:
         try:
             update(name, ours)
         except LeftAlone as reason:
-            self.left.setdefault(str(reason), []).append(name)
+            self._leave(name, str(reason))
         except OSError as error:
-            self.left.setdefault(f"could not be written ({error.strerror})", []).append(name)
+            self._leave(name, f"could not be read or written ({error.strerror})")
+
+    def _leave(self, name: str, reason: str) -> None:
+        self.left.setdefault(reason, []).append(name)
 
     def _lesson(self, name: str, lesson: Json) -> None:
         path, now = self.path / name, Originals.of_lesson(name, self.edition, lesson["cells"])
@@ -126,7 +137,8 @@ def _listed(names: list[str]) -> str:
 
 def _handed_out(lesson: Json) -> Json:
     """A lesson without its outputs, which would spoil the learner's predictions."""
-    for cell in lesson["cells"]:
+    for index, cell in enumerate(lesson["cells"]):
+        cell.setdefault("id", f"cell-{index}")
         cell["source"] = pages.relinked(source(cell))
         if cell["cell_type"] == "code":
             cell.update(outputs=[], execution_count=None)

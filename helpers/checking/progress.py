@@ -2,13 +2,14 @@
 
 import os
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from helpers import key
 from helpers.cards import Card, Verbatim
 from helpers.checking import exercises
 from helpers.checking.saved import Cell, Unreadable, read_cells
-from helpers.paths import NOTEBOOKS, lesson_paths
+from helpers.paths import lesson_paths
 
 # From least to most. Where copies of a lesson differ, the furthest counts.
 MARKS = {
@@ -84,40 +85,64 @@ def _lesson(lesson: str, notebooks: Notebooks) -> list[str]:
     statuses = _statuses(lesson, notebooks)
     width = max(map(len, statuses), default=0)
     rows = [f"{id:{width}}  {MARKS[status]}" for id, status in statuses.items()]
-    return [
-        f"**Lesson {lesson}: {_score([*statuses.values()])} right.**",
-        Verbatim("\n".join(rows)),
-    ]
+    return [f"**Lesson {lesson}: {_score(statuses)} right.**", Verbatim("\n".join(rows))]
 
 
-def _score(statuses: list[str]) -> str:
-    return f"{statuses.count('right')} of {len(statuses)}"
+def _score(statuses: dict[str, str]) -> str:
+    return f"{list(statuses.values()).count('right')} of {len(statuses)}"
+
+
+@dataclass
+class _Standing:
+    """One lesson's row. ``ran`` says of each code cell in the learner's copy whether it was run."""
+
+    link: str
+    statuses: dict[str, str]
+    ran: list[bool]
+    saved: float
+
+    @classmethod
+    def of(cls, path: Path, title: str, notebooks: Notebooks) -> "_Standing":
+        number, copy = path.name[:2], STARTED_IN / path.name
+        # The course's own files come with every cell run, which is no work of the learner's.
+        cells = notebooks.get(copy, []) if STARTED_IN.resolve() != path.parent else []
+        return cls(
+            f"[{title}]({path.name})",
+            _statuses(number, notebooks) if number in key.lessons() else {},
+            [cell.count is not None for cell in cells if cell.is_code and cell.source.strip()],
+            copy.stat().st_mtime if cells else 0,
+        )
+
+    @property
+    def unsolved(self) -> list[str]:
+        return [id for id, status in self.statuses.items() if status != "right"]
+
+    @property
+    def tried(self) -> bool:
+        return any(status != "todo" for status in self.statuses.values())
+
+    @property
+    def done(self) -> bool:
+        return not self.unsolved if self.statuses else bool(self.ran) and all(self.ran)
+
+    def row(self) -> str:
+        unfinished = "◐ begun" if self.tried or any(self.ran) else MARKS["todo"]
+        score = _score(self.statuses) if self.statuses else ""
+        return f"| {self.link} | {score} | {'✓ done' if self.done else unfinished} |"
 
 
 def _course(notebooks: Notebooks) -> list[str]:
-    every: list[str] = []
-    rows, to_do, last_worked = [], {}, {}
-    for path, original in _read(lesson_paths()).items():
-        number, copy = path.name[:2], STARTED_IN / path.name
-        link = f"[{original[0].source.splitlines()[0].removeprefix('# ')}]({path.name})"
-        statuses = _statuses(number, notebooks) if number in key.lessons() else {}
-        unsolved = [id for id, status in statuses.items() if status != "right"]
-        # The course's own files come with every cell run, which is no work of the learner's.
-        cells = [] if STARTED_IN == NOTEBOOKS else notebooks.get(copy, [])
-        ran = [cell.count is not None for cell in cells if cell.is_code and cell.source.strip()]
-        done = not unsolved if statuses else bool(ran) and all(ran)
-        tried = any(status != "todo" for status in statuses.values())
-        state = "✓ done" if done else "◐ begun" if tried or any(ran) else "○ not started"
-        rows.append(f"| {link} | {_score([*statuses.values()]) if statuses else ''} | {state} |")
-        every += statuses.values()
-        if not done:
-            to_do[number] = f"{link}, exercise `{unsolved[0]}`" if tried else link
-        if tried:
-            last_worked[number] = copy.stat().st_mtime if copy in notebooks else 0
-    latest = max(last_worked, key=last_worked.__getitem__, default="")
-    onward = [step for number, step in to_do.items() if number >= latest] or [*to_do.values()]
-    return [
-        f"**The whole course: {_score(every)} exercises right.**",
-        f"**Next:** {onward[0]}" if onward else "You have finished the course.",
-        "\n".join(["| Lesson | Right | State |", "|:-|-:|:-|", *rows]),
+    lessons = [
+        _Standing.of(path, cells[0].source.partition("\n")[0].removeprefix("# "), notebooks)
+        for path, cells in _read(lesson_paths()).items()
     ]
+    latest = max(lessons, key=lambda lesson: (lesson.tried, lesson.saved * lesson.tried))
+    onward = [*lessons[lessons.index(latest) :], *lessons]
+    advice = "You have finished the course."
+    if step := next((lesson for lesson in onward if not lesson.done), None):
+        advice = f"**Next:** {step.link}" + (
+            f", exercise `{step.unsolved[0]}`" if step.tried else ""
+        )
+    every = {id: status for lesson in lessons for id, status in lesson.statuses.items()}
+    table = ["| Lesson | Right | State |", "|:-|-:|:-|", *(lesson.row() for lesson in lessons)]
+    return [f"**The whole course: {_score(every)} exercises right.**", advice, "\n".join(table)]

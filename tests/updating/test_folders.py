@@ -129,3 +129,21 @@ def test_solutions_and_a_learners_copies_never_replace_each_other(first, tmp_pat
     main(commands[1 - first])
     assert files(tmp_path) == before
     assert f"Left alone: {len(LESSONS)} lessons" in capsys.readouterr().out
+
+
+def test_a_damaged_original_does_not_stop_the_start(course):
+    course.release(code("a", "1"))
+    course.lesson.write_text("<<<<<<< HEAD")
+    assert "damaged original" in course.start() and course.sources() == ["1"]
+
+
+def test_an_instructors_lesson_needs_no_cell_ids(course):
+    for text in ["old", "new"]:
+        course.release({"cell_type": "markdown", "source": text, "metadata": {}})
+    assert course.sources() == ["new"]
+
+
+def test_the_originals_are_never_taken_for_copies(course, capsys):
+    course.release(code("a", "1"))
+    assert main(["start", str(course.lesson.parent), "--no-launch"]) == 1
+    assert "own lessons" in capsys.readouterr().err
