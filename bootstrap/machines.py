@@ -1,6 +1,6 @@
 """Whether the course's libraries exist for this machine and, if not, what to do instead.
 
-README.md lists what passes, and tests/test_wheels.py holds that list against the index.
+README.md lists what passes, and tests/test_machines.py holds that list against the index.
 """
 
 import os

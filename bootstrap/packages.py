@@ -58,7 +58,7 @@ class Pip:
             return
         impatient = ["--retries=1", "--timeout=8"]
         if self._try("download", f"--index-url={index}", f"--dest={folder}", *impatient, *alone):
-            self.wanted += map(str, folder.glob("*.whl"))
+            self.wanted[self.wanted.index(torch)] = str(next(folder.glob("*.whl")))
         else:
             print(
                 "PyTorch's CPU build could not be fetched, so it comes from pip's usual index. "
