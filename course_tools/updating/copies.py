@@ -77,11 +77,12 @@ class Folder:
 
             spare = f"{path.stem}_old_{digest(content)[:6]}.ipynb"
             merged = Merge(before.cells, theirs["cells"], lesson["cells"], spare)
+            new = _with_record(theirs | {"cells": merged.cells}, now)
         except NOT_A_NOTEBOOK as error:
             raise LeftAlone("cannot be read as a notebook") from error
         if merged.at_risk and not (self.path / spare).exists():
             write_whole(self.path / spare, content, like=path.stat())
-        self._replace(path, content, _with_record(theirs | {"cells": merged.cells}, now))
+        self._replace(path, content, new)
         if before.version or before.cells != now.cells:  # or else it only gained its record
             self.updated.append(name)
         if merged.clashed:
