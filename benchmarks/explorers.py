@@ -4,7 +4,7 @@ python -m benchmarks.explorers [LESSON NUMBER ...]
 
 The rival is made from the explorer's own cell: on every move it reruns the lines from
 the making of ``fig`` on, calls the same ``update`` and shows the figure. Work above that line is
-done once for both.
+done once for both. The screen has two pixels to each of the page's, and both draw for it.
 """
 
 import ast
@@ -14,6 +14,7 @@ from pathlib import Path
 from statistics import median
 
 from nbformat.v4 import new_code_cell, new_notebook
+from playwright.sync_api import expect
 
 from course_tools import notebooks
 from tests.browser import Lab, jupyterlab
@@ -50,6 +51,7 @@ STOPWATCH = """cell => { window.lap = new Promise(resolve => {
     cell.addEventListener('load', () => resolve(performance.now() - start), once);
 }) }"""
 
+DENSITY = "async image => (await image.decode(), image.naturalWidth / image.width)"
 
 DRAG_CLOCK = """cell => {
     document.addEventListener('mousemove', () => window.moved = performance.now(), true);
@@ -59,7 +61,7 @@ DRAG_CLOCK = """cell => {
 
 def contest(lesson: Path, path: Path) -> int:
     """Write a notebook with each of a lesson's explorers and its rival. Returns how many."""
-    quiet = ["_before = []"]
+    quiet = ["%config InlineBackend.figure_formats = ['retina']", "_before = []"]
     shown: list[str] = []
     for cell in notebooks.code_cells(notebooks.read(lesson)):
         if "helpers.explore(" in cell.source:
@@ -88,7 +90,8 @@ def latency(lab: Lab, label: str) -> float:
     """The median milliseconds for the first slider or tick box to step back and forth."""
     cell = lab.cell(label)
     handle = cell.locator(".noUi-handle, .widget-checkbox input").first
-    cell.locator("img").wait_for()
+    expect(cell.locator("img:visible")).to_have_count(1, timeout=60_000)
+    assert cell.locator("img:visible").evaluate(DENSITY) > 1.95, f"{label} is not sharp"
     at_top = handle.get_attribute("aria-valuenow") == handle.get_attribute("aria-valuemax")
     keys = ["ArrowLeft", "ArrowRight"] if at_top else ["ArrowRight", "ArrowLeft"]
     if handle.get_attribute("type") == "checkbox":
@@ -121,7 +124,7 @@ def drag_lag(lab: Lab, label: str) -> float:
 
 def main(numbers: list[str]) -> None:
     print("| Lesson | Explorer | `explore` (ms) | `interact` (ms) | Ratio |\n|:-|-:|-:|-:|-:|")
-    with tempfile.TemporaryDirectory() as name, jupyterlab(Path(name)) as lab:
+    with tempfile.TemporaryDirectory() as name, jupyterlab(Path(name), density=2) as lab:
         for lesson in notebooks.lesson_paths():
             path = Path(name, f"contest_{lesson.name}")
             if (numbers and lesson.name[:2] not in numbers) or not (count := contest(lesson, path)):

@@ -1,16 +1,21 @@
 """What the lessons import: data, explorers, exercises and the comparison of frameworks.
 
-Importing it also sets the course's plotting style and tells Keras to run on PyTorch.
+Importing it also sets the course's plotting style, tells Keras to run on PyTorch, and has
+JupyterLab describe figures and cover for widgets whose kernel has gone.
 """
 
 import os
 
+from IPython import get_ipython
+
+from helpers.alt_text import describe_figures
 from helpers.checking.exercises import check, hint, solution
 from helpers.checking.progress import progress
 from helpers.comparison import side_by_side
 from helpers.data import load
 from helpers.explorer import explore
 from helpers.quizzes import quiz
+from helpers.stand_ins import cover_other_widgets
 from helpers.style import use_course_style
 from helpers.tables import read_table
 
@@ -30,3 +35,6 @@ __all__ = [
 os.environ.setdefault("KERAS_BACKEND", "torch")
 os.environ.setdefault("KERAS_TORCH_DEVICE", "cpu")
 use_course_style()
+if _shell := get_ipython():
+    describe_figures(_shell)
+    cover_other_widgets(_shell)

@@ -1,26 +1,35 @@
 """Explorers: a figure that follows its sliders."""
 
 import inspect
-from base64 import b64encode
 from collections.abc import Callable
+from itertools import count
 from types import FunctionType
 from typing import Any
 
 import ipywidgets as widgets
 import numpy as np
 from IPython import get_ipython
-from IPython.display import display
 from matplotlib.figure import Figure
 
+from helpers.alt_text import describe, image_tag
 from helpers.cards import AlreadyShown, Card, Verbatim
 from helpers.checking.attempts import line_of_error
-from helpers.frames import Frames, encode
+from helpers.frames import Frames, captioned, encode
+from helpers.stand_ins import caption_html, show_explorer
 
 Update = Callable[..., str | None]
 
+FITS_THE_WINDOW = {
+    "max_width": "100%",
+    "max_height": "max(200px, 100vh - 280px)",  # leaves room for JupyterLab's bars and the controls
+    "object_fit": "contain",
+    "object_position": "left",
+    "align_self": "flex-start",
+}
+
 
 class Explorer(AlreadyShown):
-    """The parts of a running explorer: its ``controls`` by name, ``image`` and ``error`` box."""
+    """The parts of a running explorer: ``controls`` by name, ``readout``, ``image``, ``error``."""
 
     def __init__(self, figure: Figure, update: Update, ranges: dict[str, Any]) -> None:
         self.frames = Frames(figure)
@@ -33,27 +42,35 @@ class Explorer(AlreadyShown):
             for name, choices in ranges.items()
         }
         self.caption = ""
+        self._answers = count()
         # One Image whose bytes are replaced is never cleared, so it cannot flicker.
-        self.image = widgets.Image(value=self._draw(), format="url")
-        self.image.layout = widgets.Layout(max_width="100%", align_self="flex-start")
-        self.error = widgets.HTML(layout={"display": "none"})
+        self.image = widgets.Image(format="url", width=self.frames.width, layout=FITS_THE_WINDOW)
+        self.readout = widgets.HTML().add_class("course-readout")
+        self.error = widgets.HTML(layout={"display": "none"}).add_class("course-error")
+        self._draw()
+        self._answer()
         for control in self.controls.values():
             # Echoing each move back to the browser would hold up the picture behind it.
-            control._value_metadata = {"echo_update": False}
+            control._value_metadata = control._index_metadata = {"echo_update": False}
             control.observe(self._redraw, names="value")
         panel = widgets.Box(list(self.controls.values()), layout={"flex_flow": "row wrap"})
-        self.widget = widgets.VBox([panel, self.error, self.image])
+        self.widget = widgets.VBox([panel, self.error, self.readout, self.image])
+        self.widget.add_class("course-explorer")
 
-    def _draw(self) -> bytes:
+    def _draw(self) -> None:
         caption = self.update(**{name: control.value for name, control in self.controls.items()})
         self.caption = caption if isinstance(caption, str) else ""
-        self.picture = self.frames.draw(self.caption)
+        self.picture = self.frames.draw()
         # Browsers show a data URL sooner than bytes, which they pass through another process.
-        return b"data:image/jpeg;base64," + b64encode(encode(self.picture, "jpeg"))
+        self.image.value = f"data:image/jpeg;base64,{encode(self.picture, 'jpeg')}".encode()
+
+    def _answer(self) -> None:
+        # Numbered, so that the browser hears back even from a move that changes nothing.
+        self.readout.value = f"{caption_html(self.caption)}<!-- {next(self._answers)} -->"
 
     def _redraw(self, _change: object) -> None:
         try:
-            self.image.value = self._draw()
+            self._draw()
         except Exception as error:  # Jupyter would hide it in a log that nobody has open
             parts = ["**The explorer could not draw this setting.**"]
             parts += line_of_error(self.update, error)
@@ -62,17 +79,18 @@ class Explorer(AlreadyShown):
         else:
             self.error.value = ""
         self.error.layout.display = None if self.error.value else "none"
+        self._answer()
 
     def show(self) -> None:
         """Display the widget, with a still picture for readers who have no kernel."""
         if get_ipython():
-            view = {"model_id": self.widget.model_id, "version_major": 2, "version_minor": 0}
-            bundle = {
-                "application/vnd.jupyter.widget-view+json": view,
-                "image/png": b64encode(encode(self.picture, "png")).decode(),
+            still = {
+                "image/png": encode(captioned(self.picture, self.caption), "png"),
                 "text/plain": f"Explorer of {', '.join(self.controls)}. {self.caption}",
             }
-            display(bundle, raw=True)
+            address, alt = bytes(self.image.value).decode(), describe(self.frames.figure)
+            image = image_tag(address, alt, self.frames.width)
+            show_explorer(self.widget, self.caption, image, still)
 
 
 def explore(figure: Figure, update: Update, /, **ranges: Any) -> Explorer:

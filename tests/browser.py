@@ -39,10 +39,12 @@ def wait_for_port(port: int, server: subprocess.Popen[bytes]) -> None:
 
 
 @contextmanager
-def new_page(width: int = 1280, height: int = 1000) -> Iterator[Page]:
+def new_page(width: int = 1280, height: int = 1000, density: int = 1) -> Iterator[Page]:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium(), args=FLAGS)
-        page = browser.new_page(viewport={"width": width, "height": height})
+        page = browser.new_page(
+            viewport={"width": width, "height": height}, device_scale_factor=density
+        )
         page.set_default_timeout(120_000)
         yield page
         browser.close()
@@ -96,7 +98,9 @@ class Lab:
 
 
 @contextmanager
-def jupyterlab(folder: Path, height: int = 1000) -> Iterator[Lab]:
+def jupyterlab(
+    folder: Path, height: int = 1000, density: int = 1, **variables: str
+) -> Iterator[Lab]:
     """Run ``regression-course start`` on loopback, with settings of its own."""
     port, token = free_port(), secrets.token_hex()
     command = [sys.executable, "-m", "course_tools", "start", str(folder), "--no-browser"]
@@ -108,11 +112,12 @@ def jupyterlab(folder: Path, height: int = 1000) -> Iterator[Lab]:
         (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')
         names = ["JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR", "JUPYTER_DATA_DIR"]
         environment = {**os.environ, **dict.fromkeys(names, home), "JUPYTER_TOKEN": token}
+        environment |= variables
         quiet = subprocess.DEVNULL
         with subprocess.Popen(command, env=environment, stdout=quiet, stderr=quiet) as server:
             try:
                 wait_for_port(port, server)
-                with new_page(height=height) as page:
+                with new_page(height=height, density=density) as page:
                     yield Lab(page, f"http://127.0.0.1:{port}", token, server.pid)
             finally:
                 server.terminate()

@@ -3,6 +3,8 @@ import numpy as np
 import pytest
 
 import helpers
+from helpers.alt_text import describe
+from helpers.frames import captioned
 from tests.lessons.common import dead_controls
 
 
@@ -18,6 +20,7 @@ CHANGES = {
     "limits": lambda ax, line, n: ax.set_ylim(0, 1 + n),
     "label": lambda ax, line, n: ax.set_xlabel(f"{n}"),
     "title": lambda ax, line, n: ax.set_title(f"{n}"),
+    "heading": lambda ax, line, n: ax.figure.suptitle(f"{n}"),
     "late": lambda ax, line, n: n and line.set_color("red"),
     "new artist": lambda ax, line, n: n and ax.plot([0.2, 0.8], [0.5, 0.5]),
     "removed artist": lambda ax, line, n: n and line.remove(),
@@ -28,14 +31,15 @@ CHANGES = {
 def test_a_frame_is_what_a_full_redraw_would_give(change):
     fig, ax, line = figure()
     explorer = helpers.explore(fig, lambda n=0: change(ax, line, n), n=(0, 3, 1))
-    first = np.asarray(explorer.picture)
+    first = np.array(explorer.picture)
     explorer.controls["n"].value = 2
-    for artist in ax.get_children():
+    second = np.array(explorer.picture)
+    for artist in [*ax.get_children(), *fig.texts]:
         artist.set_animated(False)
     fig.canvas.draw()
-    redrawn = np.asarray(fig.canvas.buffer_rgba())[..., :3]
-    assert not np.array_equal(first, explorer.picture)
-    assert np.array_equal(redrawn, explorer.picture)
+    redrawn = np.asarray(fig.canvas.buffer_rgba())
+    assert not np.array_equal(first, second)
+    assert np.array_equal(redrawn, second)
 
 
 def test_moving_data_does_not_redraw_the_background():
@@ -46,6 +50,28 @@ def test_moving_data_does_not_redraw_the_background():
     explorer.controls["n"].value = 1
     assert not redraws
     assert fig.number not in plt.get_fignums()
+
+
+def test_a_figure_is_drawn_at_twice_its_size_however_often_it_is_explored():
+    fig, _ = plt.subplots(figsize=(5, 3), dpi=80)
+    for _ in range(2):
+        explorer = helpers.explore(fig, lambda n=0: None, n=(0, 3, 1))
+        assert (explorer.picture.size, explorer.image.width) == ((800, 480), "400")
+
+
+def test_the_caption_is_text_in_the_widget_and_painted_above_the_stored_picture():
+    explorer = helpers.explore(figure()[0], lambda n=0: f"{n} < 5", n=(0, 3, 1))
+    explorer.controls["n"].value = 2
+    assert ">2 &lt; 5<" in explorer.readout.value
+    bare, stored = (np.array(captioned(explorer.picture, text)) for text in ["", "2 < 5"])
+    assert bare.shape == (380, 700, 3)
+    assert np.array_equal(stored[-380:], bare) and stored[:-380].min() < 50
+
+
+def test_a_figure_without_alt_text_is_described_by_its_own_words():
+    fig, ax, _ = figure()
+    ax.set(title="Heavier birds", xlabel="Flipper", ylabel="Mass")
+    assert describe(fig) == "A figure. Heavier birds. Mass against Flipper"
 
 
 def test_an_error_is_shown_as_text_and_clears_again(cell):

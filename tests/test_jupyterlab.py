@@ -8,7 +8,7 @@ pytestmark = pytest.mark.slow
 
 # Counts each frame in which the explorer has no picture on screen.
 WATCH_FOR_FLICKER = """cell => { window.blanks = 0;
-    const look = () => { window.blanks += !cell.querySelector('img')?.offsetHeight;
+    const look = () => { window.blanks += !cell.querySelector('img.widget-image')?.offsetHeight;
         requestAnimationFrame(look) };
     look() }"""
 
@@ -24,7 +24,7 @@ def test_a_learner_runs_a_lesson_explores_answers_and_gets_it_right(browser, tmp
         expect(lab.cell("helpers.side_by_side")).to_contain_text("They agree")
 
         explorer = lab.cell("mass_at_200_mm=")
-        picture, handle = explorer.locator("img"), explorer.locator(".noUi-handle").first
+        picture, handle = explorer.get_by_role("img"), explorer.get_by_role("slider").first
         handle.scroll_into_view_if_needed()
         first = picture.screenshot()
         explorer.evaluate(WATCH_FOR_FLICKER)

@@ -36,7 +36,7 @@ def move(explorer, setting):
     for name, value in setting.items():
         explorer.controls[name].value = value
         assert explorer.error.value == "", setting
-    return explorer.frames.draw("").tobytes()  # with no caption, which may only echo the controls
+    return explorer.picture.tobytes()  # not the caption, which may only echo the controls
 
 
 def dead_controls(explorer):
