@@ -208,3 +208,19 @@ anything = st.recursive(
 @given(anything, st.sampled_from(["01/rmse", "02/original-units", "05/design-matrix"]))
 def test_no_return_value_breaks_the_checker(value, id):
     assert helpers.check(id, lambda *_: value).status == "wrong"
+
+
+@pytest.mark.parametrize(
+    ("lines", "failure", "error"),
+    [
+        (["return x - x.mean()"], None, None),
+        (["..."], None, None),
+        (["return x"], "result", None),
+        (["x.mean()"], "no return", None),
+        (["x -= x.mean()", "return x"], "changed input", None),
+        (["return x - middle"], "error", NameError),
+    ],
+)
+def test_a_verdict_holds_its_kind_of_failure(centre, lines, failure, error):
+    verdict = centre(*lines)
+    assert (verdict.failure, verdict.error and type(verdict.error)) == (failure, error)

@@ -1,11 +1,13 @@
+import re
 import subprocess
 import sys
+from collections import Counter
 
 import pytest
 
 import helpers
 from helpers.paths import DATA
-from tests.running import ROOT
+from tests.running import LESSONS, ROOT
 
 
 def test_importing_helpers_loads_no_framework():
@@ -31,3 +33,16 @@ def test_every_data_set_is_credited():
 
 def test_binder_has_the_same_environment():
     assert (ROOT / "binder/environment.yml").read_bytes() == (ROOT / "environment.yml").read_bytes()
+
+
+def test_no_two_modules_share_a_name():
+    paths = [path for top in ["helpers", "course_tools"] for path in (ROOT / top).rglob("[!_]*.py")]
+    names = Counter(path.stem.removesuffix("s") for path in paths)
+    # Instructors' keys import one `settings`, and learners' copies of lesson 19 the other.
+    assert [name for name, count in names.items() if count > 1] == ["setting"]
+
+
+def test_lessons_need_none_of_the_instructors_tools():
+    files = [*(ROOT / "helpers").rglob("*.py"), *ROOT.glob("solutions/*.py"), *LESSONS.values()]
+    importing = re.compile(r"(from|import) course_tools")
+    assert [path for path in files if importing.search(path.read_text(encoding="utf-8"))] == []

@@ -14,7 +14,7 @@ from course_tools import notebooks
 from course_tools.marking.dependencies import ONLY_SHOWS, needed
 from course_tools.statements import Statement, parse
 from helpers import key
-from helpers.checking.saved import EXERCISE_ID, Cell, read_cells
+from helpers.checking.stored import EXERCISE_ID, Cell, read_cells
 
 FIRST_CELL = (
     "import matplotlib.pyplot as plt\nimport numpy as np\nimport pandas as pd\nimport helpers"

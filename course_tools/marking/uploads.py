@@ -16,7 +16,7 @@ from pathlib import Path, PurePosixPath
 
 from course_tools.marking.finding import Notebook
 from course_tools.notebooks import lesson_paths
-from helpers.checking.saved import Unreadable, read_cells
+from helpers.checking.stored import Unreadable, read_cells
 
 MEGABYTE = 2**20
 MAX_MEGABYTES = 50  # of one file

@@ -8,7 +8,7 @@ from pathlib import Path
 from helpers import key
 from helpers.cards import Card, Verbatim
 from helpers.checking import exercises
-from helpers.checking.saved import Cell, Unreadable, read_cells
+from helpers.checking.stored import Cell, Unreadable, read_cells
 from helpers.paths import lesson_paths
 
 # From least to most. Where copies of a lesson differ, the furthest counts.
