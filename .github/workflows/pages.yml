@@ -18,14 +18,18 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 20
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
+      - name: Install PyTorch's CPU build
+        run: >-
+          python -m pip install --constraint constraints.txt --no-deps torch
+          --index-url https://download.pytorch.org/whl/cpu
       - run: python -m pip install --constraint constraints.txt ".[teach]"
       - run: regression-course site _site
       - run: regression-course slides _site/slides
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
 
   deploy:
     needs: build
@@ -39,4 +43,4 @@ jobs:
       url: ${{ steps.deployment.outputs.page_url }}
     steps:
       - id: deployment
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
