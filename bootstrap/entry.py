@@ -13,16 +13,17 @@ HARMLESS = {"PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED"}
 
 def main(arguments: list[str]) -> int:
     isolate()
-    if not recipe.up_to_date():
-        from bootstrap import upkeep  # its imports would slow every start
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        recipe.shorten_link()  # someone may have run pip by hand
+        if not recipe.up_to_date():
+            from bootstrap import upkeep  # its imports would slow every start
 
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
-        try:
             upkeep.install()
-        except KeyboardInterrupt:
-            sys.exit("\nThe installation was interrupted. Run the same command again to go on.")
-        except OSError as error:
-            sys.exit(f"The course could not be installed in {recipe.VENV}: {error}")
+    except KeyboardInterrupt:
+        sys.exit("\nThe installation was interrupted. Run the same command again to go on.")
+    except OSError as error:
+        sys.exit(f"The course could not be installed in {recipe.VENV}: {error}")
     if arguments[:1] == ["test"]:
         command = ["pytest", "--numprocesses=auto", "--maxprocesses=4", *arguments[1:]]
     else:

@@ -11,13 +11,15 @@ from bootstrap import recipe
 
 TORCH_INDEX = "https://download.pytorch.org/whl/cpu"
 
-# Of a learner's pip settings we follow only these: where packages are, and how to reach them.
+# Of a learner's pip settings we follow only these: where packages are, and how to get them.
 # The rest, such as `user`, `target` or `no-deps`, would change what is installed, or where.
 SOURCES = ["index-url", "extra-index-url", "find-links"]
-CONNECTION = [
+FOLLOWED = [
+    *SOURCES,
     *("no-index", "proxy", "cert", "client-cert", "trusted-host", "keyring-provider", "no-input"),
     *("default-timeout", "timeout", "retries", "resume-retries", "cache-dir", "no-cache-dir"),
     *("use-feature", "use-deprecated"),  # these two choose the store of certificates
+    "compile",
 ]
 # `pip config list` is no substitute: it obeys `user` and `quiet`, and hides which file wins.
 READ_SETTINGS = """
@@ -40,7 +42,7 @@ class Pip:
     """Each step raises CalledProcessError if pip fails, and pip will have said why."""
 
     def __init__(self) -> None:
-        command = [str(recipe.PYTHON), "-c", READ_SETTINGS, *SOURCES, *CONNECTION]
+        command = [str(recipe.PYTHON), "-c", READ_SETTINGS, *FOLLOWED]
         self.settings: dict[str, str] = json.loads(subprocess.check_output(command))
         tested = ["--constraint", recipe.CONSTRAINTS.name]
         self.options = ["--only-binary=:all:", *([] if recipe.newest() else tested)]

@@ -37,8 +37,8 @@ def fingerprint() -> str:
     """Changes with whatever pip would install, the course's folder, and the Python behind .venv."""
     settings = _pyproject()
     files = filter(Path.is_file, sorted((ROOT / "jupyter").rglob("*")))
-    shared = [(str(path), path.read_bytes()) for path in files]
-    course = [str(ROOT), settings["project"], settings["tool"]["hatch"], shared]
+    shared = [(bytes(path), path.read_bytes()) for path in files]
+    course = [bytes(ROOT), settings["project"], settings["tool"]["hatch"], shared]
     state = [course, requirements(), pins(), newest(), _base_python()]
     return hashlib.sha256(ascii(state).encode()).hexdigest()
 
@@ -51,6 +51,18 @@ def up_to_date() -> bool:
     return PYTHON.exists() and not BACKUP.exists() and stamp() == fingerprint()
 
 
+def shorten_link() -> None:
+    """pip links to the course by its full path, which Python 3.11 reads in the locale's encoding.
+
+    An accent in it would break the link, and a relative path has none.
+    """
+    site = "Lib/site-packages" if os.name == "nt" else "lib/*/site-packages"
+    for link in VENV.glob(f"{site}/*regression_course*.pth"):
+        relative = os.path.relpath(ROOT, link.parent).encode()
+        if link.read_bytes() != relative:
+            link.write_bytes(relative)
+
+
 def _pyproject() -> dict[str, Any]:
     return tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 
@@ -60,4 +72,5 @@ def _base_python() -> list[object]:
     file = VENV / "pyvenv.cfg"
     lines = file.read_text(encoding="utf-8").splitlines() if file.exists() else []
     homes = [line.partition("=")[2].strip() for line in lines if line.startswith("home")]
-    return [os.path.realpath(PYTHON), [os.path.exists(Path(home, PYTHON.name)) for home in homes]]
+    found = [os.path.exists(Path(home, PYTHON.name)) for home in homes]
+    return [os.path.realpath(bytes(PYTHON)), found]

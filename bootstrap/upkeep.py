@@ -44,7 +44,7 @@ def _first_install(site: Path | None, downloads: Path) -> None:
         site = _create()
     STAMP.unlink(missing_ok=True)
     try:
-        _fill(_prepare(site, downloads), site)
+        _fill(_prepare(site, downloads))
     except subprocess.CalledProcessError:
         sys.exit(
             "The installation stopped, and the message above says why. If it is the connection or "
@@ -59,7 +59,7 @@ def _update(site: Path, downloads: Path) -> None:
         pip = _prepare(site, downloads)
         pip.install_libraries("--dry-run", "--quiet", "--retries=1")  # fails fast when offline
         with backup.undone_on_failure():
-            _fill(pip, site)
+            _fill(pip)
     except (subprocess.CalledProcessError, OSError) as error:
         backup.restore()  # if that is what failed, we must not go on
         reason = error if isinstance(error, OSError) else "see above"
@@ -85,13 +85,10 @@ def _prepare(site: Path, downloads: Path) -> Pip:
     return pip
 
 
-def _fill(pip: Pip, site: Path) -> None:
+def _fill(pip: Pip) -> None:
     pip.install_libraries()
     pip.link_course()
-    # pip links to the course by its full path, which Python 3.11 reads in the locale's encoding.
-    # An accent in it would break the link, and a relative path has none.
-    for link in site.glob("*regression_course*.pth"):
-        link.write_text(os.path.relpath(ROOT, site), encoding="utf-8")
+    recipe.shorten_link()
 
 
 def _create() -> Path:

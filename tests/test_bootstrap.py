@@ -13,7 +13,7 @@ import sys
 import pytest
 
 from tests import indexes
-from tests.environments import ROOT, inherited
+from tests.environments import NOT_UTF8, ROOT, inherited, run
 
 pytestmark = [
     pytest.mark.slow,
@@ -164,9 +164,10 @@ def test_a_second_start_and_a_changed_comment_install_nothing(installed):
     assert installed.start(**OFFLINE).strip() == OPENED
 
 
-def test_pip_has_its_usual_name(installed):
-    said = subprocess.check_output([installed.folder / ".venv/bin/pip", "list"], text=True)
-    assert "library" in said
+def test_pip_has_its_usual_name_and_may_link_the_course_again(installed):
+    pip = installed.folder / ".venv/bin/pip"
+    run(pip, "install", "--no-index", "--no-build-isolation", "--editable", installed.folder)
+    assert installed.start(**NOT_UTF8).strip() == OPENED
 
 
 def test_an_index_that_hangs_is_given_up_and_the_size_is_named(empty):

@@ -2,11 +2,13 @@
 
 import shutil
 import sys
+from pathlib import Path
 
 import pytest
 
 from course_tools import notebooks
-from tests.environments import checkout, run, virtual
+from tests import commands
+from tests.environments import checkout, run
 from tests.running import LESSONS
 
 pytestmark = pytest.mark.slow
@@ -19,7 +21,10 @@ def uses_keras(path):
 def test_the_lessons_run_and_agree_on_tensorflow(require, tmp_path):
     require(sys.platform == "linux", "needs Linux")
     clone = checkout(tmp_path / "clone")
-    scripts = virtual(tmp_path / "environment", "--editable", f"{clone}[test]", "tensorflow-cpu")
+    steps = commands.section("set-up.md", "Keras on TensorFlow")
+    commands.shell(*steps, cwd=clone, scripts=Path(sys.executable).parent)
+    scripts = tmp_path / "tensorflow-venv/bin"
+    run(scripts / "pip", "install", "-c", "constraints.txt", "-e", ".[test]", cwd=clone)
 
     def python(*arguments):
         return run(scripts / "python", *arguments, cwd=clone, KERAS_BACKEND="tensorflow")
