@@ -1,4 +1,4 @@
-"""Print Binder, Colab and nbgitpuller links, and the README badge, for a copy of the repository."""
+"""Print Binder, class server and Colab links, and the README badge, for a copy of the course."""
 
 import argparse
 import re
@@ -14,6 +14,8 @@ ADDRESS = re.compile(
     r"(?:(?:/-)?/(?:tree|tags|releases/tag)/(?P<ref>[^?#\s]+?))?/?(?:[?#].*)?"
 )
 NAME = re.compile(r"\w[\w./+-]*", re.ASCII)
+# A hub, which may lie under a path, or one of its pages.
+HUB = re.compile(r"(https?://[^/?#@\s]+(?:/[^/?#\s]+)*?)(?:/(?:hub|user)/\S*|/hub|/)?(?:[?#]\S*)?")
 
 
 def run(options: argparse.Namespace) -> int:
@@ -24,6 +26,8 @@ def run(options: argparse.Namespace) -> int:
     tag = options.tag or address["ref"] or "main"
     if not NAME.fullmatch(tag):
         raise UserError(f"{tag!r} cannot be used as a tag. Try letters, digits, dots and hyphens.")
+    if not (hub := HUB.fullmatch(options.hub.strip())):
+        raise UserError("Give --hub the address at which learners log in: https://HOST.")
     repository, lessons = f"https://{host}/{path}", [p.name for p in notebooks.lesson_paths()]
 
     source = f"gh/{path}" if host == "github.com" else f"git/{quote(repository, safe='')}"
@@ -32,12 +36,8 @@ def run(options: argparse.Namespace) -> int:
     print(f"Binder\n{binder}\n")
     print(f"README badge\n[![Launch on Binder](https://mybinder.org/badge_logo.svg)]({binder})\n")
 
-    first = f"lab/tree/{path.rpartition('/')[2]}/notebooks/{lessons[0]}"
-    query = urlencode({"repo": repository, "branch": tag, "urlpath": first})
-    print(f"nbgitpuller\n{options.hub.rstrip('/')}/hub/user-redirect/git-pull?{query}")
-    if tag != "main":
-        print("nbgitpuller can update only from a branch, so give the tag one of the same name:")
-        print(f'git push origin "{tag}^{{}}:refs/heads/{tag}"')
+    print("Class server: for another lesson, change the file's name")
+    print(f"{hub[1]}/hub/user-redirect/lab/tree/regression/{lessons[0]}")
 
     if host != "github.com":
         print("\nColab opens notebooks only from GitHub.")

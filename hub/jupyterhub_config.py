@@ -1,4 +1,4 @@
-"""JupyterHub for a class: each learner logs in and gets a copy of the lessons.
+"""JupyterHub for a class: each learner logs in and gets an up-to-date copy of the lessons.
 
 Start it from the course's conda environment, as docs/class-server.md describes.
 """
@@ -14,15 +14,20 @@ c.PAMAuthenticator.allowed_groups = {"regression"}
 # Only this machine can connect. Put an HTTPS proxy in front, so that passwords are not exposed.
 c.JupyterHub.bind_url = "http://127.0.0.1:8000"
 
-# The copy is made as the learner, at each log-in, and never overwrites anything.
-c.Spawner.cmd = [
-    "sh",
-    "-c",
-    'regression-course start "$HOME/regression" --no-launch && exec jupyterhub-singleuser "$@"',
-    "sh",
+# This runs as the learner. Their server starts even if the first two steps fail.
+START = """
+regression-course start ~/regression --no-launch
+left_off=$(python -P -c 'import pathlib, urllib.parse, course_tools.bookmark as bookmark
+print(urllib.parse.quote(bookmark.last_worked_in(pathlib.Path.home() / "regression")))')
+JUPYTERHUB_DEFAULT_URL=/lab/tree/regression/$left_off exec jupyterhub-singleuser "$@"
+"""
+c.Spawner.cmd = ["sh", "-c", START, "sh"]
+c.Spawner.args = [
+    "--MappingKernelManager.transport_encryption=auto",
+    # Learners cannot change the shared environment, so JupyterLab need not look for additions.
+    "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+    "--LabApp.extension_manager=readonly",
 ]
-c.Spawner.default_url = "/lab/tree/regression/00_start_here.ipynb"
-c.Spawner.args = ["--MappingKernelManager.transport_encryption=auto"]
 c.Spawner.http_timeout = 120  # a whole class logs in at once
 c.Spawner.environment = {
     "PATH": os.pathsep.join([str(Path(sys.prefix, "bin")), os.defpath]),

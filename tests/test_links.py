@@ -13,12 +13,10 @@ def links(capsys):
 
 
 def test_every_link_is_pinned_to_the_tag(links):
-    text = links("https://github.com/OWNER/course", "--tag", "v1.0", "--hub", "https://hub.test/")
+    text = links("https://github.com/OWNER/course", "--tag", "v1.0")
     for expected in [
         "](https://mybinder.org/v2/gh/OWNER/course/v1.0?urlpath=lab%2Ftree%2Fwork%2F00_start_here",
         "colab.research.google.com/github/OWNER/course/blob/v1.0/notebooks/01_simple_regression",
-        "https://hub.test/hub/user-redirect/git-pull?repo=https%3A%2F%2Fgithub.com%2FOWNER%2Fcourse"
-        "&branch=v1.0&urlpath=lab%2Ftree%2Fcourse%2Fnotebooks%2F00_start_here.ipynb",
         "git+https://github.com/OWNER/course@v1.0",
     ]:
         assert expected in text
@@ -46,9 +44,22 @@ def test_another_host_gets_binders_general_form(links):
     assert "only from GitHub" in text
 
 
+@pytest.mark.parametrize("hub", ["https://hub.test", "http://hub.test:8000/class/hubble"])
+@pytest.mark.parametrize("page", ["", "/", "/hub", "/hub/login?next=%2Fhub", "/user/me/lab#top"])
+def test_any_page_of_a_hub_gives_the_link_to_a_learners_own_copy(links, hub, page):
+    link = f"{hub}/hub/user-redirect/lab/tree/regression/00_start_here.ipynb"
+    assert link in links("github.com/OWNER/course", "--hub", hub + page).splitlines()
+
+
 @pytest.mark.parametrize(
     "arguments",
-    [["course"], ["https://github.com/OWNER"], ["github.com/OWNER/course", "--tag", "a;b"]],
+    [
+        ["course"],
+        ["https://github.com/OWNER"],
+        ["github.com/OWNER/course", "--tag", "a;b"],
+        ["github.com/OWNER/course", "--hub", "hub.test"],
+        ["github.com/OWNER/course", "--hub", "https://me:password@hub.test"],
+    ],
 )
 def test_a_bad_address_or_tag_is_refused(arguments, capsys):
     assert main(["links", *arguments]) == 1
