@@ -30,7 +30,9 @@ COMMAND = re.compile(
 PROGRAMS = {
     # These need a copy of the course in which start.py has run.
     "test_install.py": re.compile(r"python (start\.py|-m benchmarks\.starting)|\.venv/bin/|pip "),
-    "test_commands.py": re.compile(r"regression-course |python -m |jupyter |bash |sudo apt "),
+    "test_commands.py": re.compile(
+        r"regression-course |python -m |jupyter |bash |sudo apt |git pull"
+    ),
 }
 SECTIONS = {
     ("set-up.md", "With conda"): "test_install.py",

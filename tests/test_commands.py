@@ -47,16 +47,19 @@ def test_the_programs_and_lessons_advise_only_commands_that_the_docs_print():
 
 def test_a_new_command_is_noticed(tmp_path):
     page = tmp_path / "new.md"
-    page.write_text("Use `x = 1` or `git pull`.\n```\nmake all  # why\n```\n```python\nf(x)\n```")
+    page.write_text("Use `x = 1` or `git push`.\n```\nmake all  # why\n```\n```python\nf(x)\n```")
     found = [(command.text, command.tested_in) for command in commands.read(page)]
-    assert found == [("git pull", None), ("make all", None)]
+    assert found == [("git push", None), ("make all", None)]
 
 
 @pytest.fixture(scope="module")
 def clone(tmp_path_factory):
     """A copy of the course, with the files that the docs' examples name."""
     folder = tmp_path_factory.mktemp("clone")
-    run("git", "clone", "--quiet", "--no-checkout", ROOT, folder)
+    run("git", "init", cwd=folder)
+    run("git", "pull", "--update-shallow", ROOT, "HEAD", cwd=folder)
+    run("git", "branch", "upstream", cwd=folder)
+    run("git", "branch", "--set-upstream-to=upstream", cwd=folder)
     checkout(folder)
     assert main(["start", str(folder / "work"), "--no-launch"]) == 0
     for student in ["alice", "Section A/bob", "late/carol"]:
