@@ -25,10 +25,14 @@ HOW_TO_WAKE = (
 SCRIPT = Path(__file__).with_name("in_browser.js").read_text(encoding="utf-8")
 
 # An output has the class jupyter-widgets only if it failed to show its widget.
+# Keep :has() out of this: it doubles the time that the page spends on styles at every move.
 GONE = """<style>
-.jp-OutputArea-child:has(> * > .course-gone):not(:has(+ * > .jupyter-widgets)),
-.jp-OutputArea-child:has(> * > .course-gone) + :has(> .jupyter-widgets) { display: none }
-</style><i class="course-gone">A progress bar or control was here when this cell ran.</i>"""
+.jp-OutputArea-output.jupyter-widgets { visibility: hidden }
+.jp-OutputArea-output.jupyter-widgets::before {
+  visibility: visible; font-style: italic;
+  content: "A progress bar or control was here when this cell ran.";
+}
+</style>"""
 
 
 def show_explorer(widget: DOMWidget, caption: str, image: str, still: dict[str, str]) -> None:

@@ -9,7 +9,7 @@ from tests.running import LESSONS
 
 pytestmark = pytest.mark.slow
 
-# Between them: the most sliders, the tallest explorer, and every kind of control.
+# Between them: the tallest explorer, a side-by-side fit, and every kind of control.
 NUMBERS = ["09", "16", "17"]
 CONTROLS = ".noUi-handle, .widget-checkbox input, .widget-toggle-button"
 

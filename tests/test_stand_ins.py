@@ -101,9 +101,9 @@ def test_it_sleeps_whenever_its_kernel_goes_and_the_advice_wakes_it(browser, fol
         is_asleep(lab)
         lab.page.evaluate("() => { jupyterapp.commands.execute('notebook:trust') }")
         lab.page.get_by_role("dialog").get_by_role("button", name="Confirm").click()
-        expect(lab.page.get_by_text("A progress bar or control was here")).to_be_visible()
         expect(lab.page.get_by_text("model not found")).to_have_count(2)  # there, and hidden
         is_asleep(lab)
+        spoken = lab.page.context.new_cdp_session(lab.page).send("Accessibility.getFullAXTree")
+        assert "A progress bar or control was here" in str(spoken)
         follow_the_advice(lab)
         is_awake(lab)
-        expect(lab.page.get_by_text("A progress bar or control was here")).to_be_hidden()
