@@ -31,8 +31,9 @@ def describe(figure: Figure) -> str:
     return str(_request_metadata().get("alt") or ". ".join(["A figure", *filter(None, words)]))
 
 
-def image_tag(address: str, alt: str, width: int) -> str:
-    return f'<img src="{address}" alt="{escape(alt)}" width="{width}">'
+def image_tag(address: str, alt: str, width: int | None = None) -> str:
+    size = f' width="{width}"' if width else ""
+    return f'<img src="{address}" alt="{escape(alt)}"{size}>'
 
 
 def describe_figures(shell: InteractiveShell) -> None:

@@ -5,7 +5,7 @@ import shutil
 
 import numpy as np
 import pytest
-from nbformat.v4 import new_output
+from nbformat.v4 import new_code_cell, new_output
 
 import helpers
 from course_tools import bookmark, notebooks, structure
@@ -108,3 +108,18 @@ def test_the_course_shows_what_is_done_begun_and_next(folder, save, shown):
 def test_an_unknown_scope_names_the_choices():
     with pytest.raises(ValueError, match='"course"'):
         helpers.progress("everything")
+
+
+def test_an_old_scratch_check_does_not_undo_a_right_answer_and_an_error_is_not_yet(
+    folder, save, shown
+):
+    save("01/rmse")
+    notebook = notebooks.read(folder / FIRST)
+    wrong = new_output("display_data", {"text/plain": '✗ Not yet. helpers.hint("01/rmse")'})
+    error = new_output("error", ename="SyntaxError", evalue="", traceback=[])
+    notebook.cells += [
+        new_code_cell('helpers.check("01/rmse", abs)', outputs=[wrong], execution_count=7),
+        new_code_cell('helpers.check("01/mae", ', outputs=[error], execution_count=8),
+    ]
+    notebooks.write(notebook, folder / FIRST)
+    assert "rmse ✓" in shown() and "mae ✗" in shown()

@@ -30,8 +30,8 @@ def _is_a_lesson(upload: Upload) -> bool:
 
 
 def _original(upload: Upload) -> str:
-    """The name of a notebook, or of the one that Jupyter duplicated to make it."""
-    return re.sub(r"(-Copy\d+)+$", "", upload.stem)
+    """The name of a notebook, or of the one that Jupyter or an update duplicated to make it."""
+    return re.sub(r"(-Copy\d+|_old_[0-9a-f]{6})+$", "", upload.stem)
 
 
 def is_a_work_folder(folder: Upload) -> bool:

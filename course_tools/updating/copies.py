@@ -47,13 +47,12 @@ class Folder:
         for name, page in pages.linked_from(text):
             self._try(self._page, name, page)
         for path in pages.superseded(self.path):
-            self._back_up(path, path.read_bytes())
-            path.unlink()
+            self._try(self._retire, f"{REFERENCE}/{path.name}")
 
-    def _try(self, update: Callable[..., None], name: str, ours: object) -> None:
+    def _try(self, update: Callable[..., None], name: str, *ours: object) -> None:
         """Trouble with one file must not keep anyone from the others."""
         try:
-            update(name, ours)
+            update(name, *ours)
         except LeftAlone as reason:
             self._leave(name, str(reason))
         except OSError as error:
@@ -73,10 +72,12 @@ class Folder:
             before = now.of_copy(theirs)
             if before.version == now.version:
                 return
-            from course_tools.updating.merge import Merge  # it loads IPython, so only on demand
+            from course_tools.updating import merge, widgets  # slow, so only on demand
 
+            if not before.version:
+                widgets.put_to_sleep(theirs)
             spare = f"{path.stem}_old_{digest(content)[:6]}.ipynb"
-            merged = Merge(before.cells, theirs["cells"], lesson["cells"], spare)
+            merged = merge.Merge(before.cells, theirs["cells"], lesson["cells"], spare)
             new = _with_record(theirs | {"cells": merged.cells}, now)
         except NOT_A_NOTEBOOK as error:
             raise LeftAlone("cannot be read as a notebook") from error
@@ -101,11 +102,17 @@ class Folder:
         self._replace(path, content, pages.with_record(ours, ours))
         self.updated.append(name)
 
+    def _retire(self, name: str) -> None:
+        self._back_up(self.path / name, (self.path / name).read_bytes())
+        (self.path / name).unlink(missing_ok=True)
+
     def _replace(self, path: Path, old: bytes, new: bytes) -> None:
         if not os.access(path, os.W_OK):
             raise LeftAlone("is read-only")
+        if path.resolve() in lesson_paths():
+            raise LeftAlone("is a link to the course's own file")
         self._back_up(path, old)
-        if path.read_bytes() != old:
+        if path.read_bytes() not in (old, new):
             raise LeftAlone("was being saved; start again to update it")
         # Its date stays that of the learner's last work on it, which tells where they left off.
         write_whole(path.resolve(), new, like=path.stat())

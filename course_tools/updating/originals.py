@@ -68,6 +68,8 @@ class Originals:
         """Format 1 kept no record, so take the release that the notebook is most like."""
         ids, marks = {cell.get("id", "") for cell in cells}, set(map(fingerprint, cells))
         edition: Edition = "solved" if any(id.endswith("-why") for id in ids) else "lesson"
+        if unrecorded()["lesson"].get(self.name, []) == unrecorded()["solved"].get(self.name):
+            edition = self.edition  # it has no exercises
         releases = map(_unpacked, unrecorded()[edition].get(self.name, [""]))
         best = max(releases, key=lambda r: (len(marks.intersection(r.values())), -len(r)))
         shared = [id for id, mark in (best or self.cells).items() if id in ids or mark in marks]

@@ -23,6 +23,8 @@ def linked_from(lessons: str) -> Iterator[tuple[str, str]]:
     """The name and text of each page that the lessons' text leads to, at any remove."""
     names = list(dict.fromkeys(re.findall(rf"\]\({REFERENCE}/([\w-]+\.md)", lessons)))
     for name in names:  # grows as pages link to one another
+        if not (DOCS / name).is_file():
+            continue
         text = (DOCS / name).read_text(encoding="utf-8")
         names += [link for link in dict.fromkeys(FROM_PAGE.findall(text)) if link not in names]
         yield f"{REFERENCE}/{name}", text.replace("](../notebooks/", "](../")

@@ -11,7 +11,7 @@ from helpers.checking import exercises
 from helpers.checking.stored import Cell, Unreadable, read_cells
 from helpers.paths import lesson_paths
 
-# From least to most. Where copies of a lesson differ, the furthest counts.
+# From least to most. Where an exercise was checked in several places, the best counts.
 MARKS = {
     "todo": "○ not started",
     "written": "◐ written: run its cell to check it",
@@ -67,18 +67,15 @@ def _statuses(lesson: str, notebooks: Notebooks) -> dict[str, str]:
     originals = _read([path for path in lesson_paths() if path.name[:2] == lesson])
     handed_out = {cell.source.strip() for cells in originals.values() for cell in cells}
     statuses = dict.fromkeys((entry.id for entry in key.entries(lesson, key.Exercise)), "todo")
-    for cells in notebooks.values():
-        for id in statuses:
-            checks = sorted((cell for cell in cells if id in cell.checks), key=_when_run)
-            verdicts = [cell.told(id) for cell in checks if cell.told(id)]
-            written = any(cell.source.strip() not in handed_out for cell in checks)
-            saved = verdicts[-1] if verdicts else "written" if written else "todo"
-            statuses[id] = max(statuses[id], saved, key=list(MARKS).index)
+    for path, cells in notebooks.items():
+        # A renamed copy is never updated, so its stubs may differ from today's untouched.
+        is_current = len(notebooks) == 1 or path.name in {original.name for original in originals}
+        for cell in cells:
+            written = is_current and cell.source.strip() not in handed_out
+            unchecked = ("wrong" if cell.failed else "written") if written else "todo"
+            for id in statuses.keys() & cell.checks:
+                statuses[id] = max(statuses[id], cell.told(id) or unchecked, key=list(MARKS).index)
     return {id: exercises.statuses.get(id, saved) for id, saved in statuses.items()}
-
-
-def _when_run(cell: Cell) -> int:
-    return cell.count or 0
 
 
 def _lesson(lesson: str, notebooks: Notebooks) -> list[str]:

@@ -147,3 +147,7 @@ def test_the_originals_are_never_taken_for_copies(course, capsys):
     course.release(code("a", "1"))
     assert main(["start", str(course.lesson.parent), "--no-launch"]) == 1
     assert "own lessons" in capsys.readouterr().err
+
+
+def test_a_link_to_a_page_that_is_gone_does_not_stop_the_start(course):
+    assert course.release(prose("a", "[see](../docs/no-such-page.md)")).startswith("Added")

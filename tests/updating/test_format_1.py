@@ -17,7 +17,8 @@ import pytest
 from course_tools import bookmark, notebooks
 from course_tools.cli import main
 from helpers.checking import exercises, progress
-from tests.marking.common import grade, read
+from helpers.stand_ins import HOW_TO_WAKE, WIDGET
+from tests.marking.common import grade, read, totals
 from tests.running import LESSONS
 
 
@@ -69,7 +70,7 @@ def test_it_marks_the_same(home):
     (now,) = grade(home / "updated", "--lessons", "0", "1", "9", "--unconfined").values()
     then = read(home / "marks.csv")["work"]
     assert {**now, "student": "work", "notes": ""} == then
-    assert ".md" not in now["notes"] and "best answers" not in now["notes"]
+    assert ".md" not in now["notes"] and ".backups" not in now["notes"]
 
 
 def test_progress_and_the_last_lesson_carry_over(home, monkeypatch, capsys):
@@ -86,10 +87,40 @@ def test_lesson_19_runs_on_the_learners_table(home, tmp_path):
     assert "birds.csv: 344 rows" in lesson.read_text(encoding="utf-8")
 
 
-def test_the_old_look_up_notebooks_go_unless_a_renamed_copy_links_to_them(home, tmp_path):
-    assert not list(home.glob("updated/reference/*.ipynb"))
+def test_the_old_look_up_notebooks_go_once_no_renamed_copy_links_to_them(home, tmp_path):
     folder = shutil.copytree(home / "work", tmp_path / "work")
-    renamed = (folder / LESSONS["00"].name).rename(folder / "mine.ipynb")
+    renamed = (folder / LESSONS["01"].name).rename(folder / "mine.ipynb")
     before = renamed.read_bytes()
     start(folder)
     assert renamed.read_bytes() == before and (folder / "reference/glossary.ipynb").exists()
+    renamed.unlink()
+    start(folder)
+    assert not list(folder.glob("reference/*.ipynb"))
+
+
+def test_a_saved_explorer_keeps_its_picture_and_says_how_to_wake_it(home, tmp_path):
+    notebook = notebooks.read(home / "work" / LESSONS["00"].name)
+    (cell,) = [cell for cell in notebook.cells if "helpers.explore(" in cell.source]
+    cell.source += "  # edited, so that it keeps its output"
+    notebooks.write(notebook, tmp_path / LESSONS["00"].name)
+    start(tmp_path)
+    old, new = cell.outputs[0].data, cells(tmp_path, "00")[cell.id].outputs[0].data
+    assert WIDGET in old and WIDGET not in new and new["image/png"] == old["image/png"]
+    assert (
+        new["text/markdown"].startswith(HOW_TO_WAKE) and cell.metadata.alt in new["text/markdown"]
+    )
+
+
+def test_a_lesson_without_exercises_is_updated_among_the_solutions_too(home, tmp_path, capsys):
+    shutil.copy(home / "work" / LESSONS["19"].name, tmp_path)
+    main(["solutions", str(tmp_path)])
+    assert f"Updated {LESSONS['19'].name}" in capsys.readouterr().out
+
+
+def test_an_old_copy_beside_a_lesson_is_not_taken_for_another_student(home, tmp_path):
+    for student in ["first", "second"]:
+        (folder := tmp_path / "class" / student).mkdir(parents=True)
+        for path in home.glob("updated/01_*.ipynb"):
+            shutil.copy(path, folder)
+    assert len(list(folder.iterdir())) == 2
+    assert totals(grade(folder.parent, "--unconfined")) == {"first": 1, "second": 1}

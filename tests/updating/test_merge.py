@@ -84,6 +84,60 @@ def test_a_new_setting_arrives_and_the_learners_settings_hold(course, cell):
     assert cell(source)["result"] == ("mine", 0.9)
 
 
+def test_what_we_add_to_their_cell_uses_their_values_and_follows_later_fixes(course, cell):
+    course.release(code("a", "y = 1000"), code("b", "result = y"))
+    course.work(code("a", "y = 1"), code("b", "result = y"))
+    for factor in [2, 3]:
+        ours = f"y = 1000\nfactor = {factor}\nmore = y * factor"
+        course.release(code("a", ours), code("b", "result = y, more"))
+        source = "\n".join(c.source for c in course.cells() if c.cell_type == "code")
+        assert cell(source)["result"] == (1, factor)
+        assert course.sources() == ["y = 1", "!", "!", "result = y, more"]
+
+
+def test_an_answer_keeps_an_import_that_the_lesson_drops(course, cell):
+    course.release(code("a", "from math import sqrt\nx = sqrt(4)"))
+    course.work(code("a", "from math import sqrt\nx = sqrt(4)"), code("x", "result = sqrt(9)"))
+    course.release(code("a", "x = 2"))
+    assert cell("\n".join(c.source for c in course.cells()))["result"] == 3
+
+
+@pytest.mark.parametrize(("later", "spares"), [("f(1)", 0), ("f(1, 2)", 1)])
+def test_the_old_notebook_stays_in_view_if_other_code_changed_too(course, later, spares):
+    course.release(code("a", "def f(x): return 1"), code("b", "f(1)"))
+    course.work(code("a", "def f(x): return 2"), code("b", "f(1)"))
+    course.release(code("a", "def f(x, y=0): return 1"), code("b", later))
+    kept = list(course.folder.glob("*_old_*.ipynb"))
+    assert len(kept) == spares and all(path.name in course.cells()[1].source for path in kept)
+
+
+def test_a_note_is_replaced_by_the_next_unless_written_in(course):
+    course.release(prose("a", "one"))
+    course.work(prose("a", "mine"))
+    for text in ["two", "three"]:
+        course.release(prose("a", text))
+    mine, note = course.cells()
+    assert "three" in note.source
+    course.work(mine, {**note, "source": note.source + " I prefer mine."})
+    course.release(prose("a", "four"))
+    assert course.sources() == ["mine", "!", "!"]
+
+
+def test_our_cells_may_get_new_ids(course):
+    course.release(code("a", "x = 1"), code("b", f"def f(): ...\n{CHECK}"))
+    answer = f"def f(): return 1\n{CHECK}"
+    course.work(code("a", "x = 2"), code("b", answer))
+    course.release(code("c", "x = 1"), code("d", f"def f(x): ...\n{CHECK}"))
+    assert course.sources() == ["x = 2", answer, "!"]
+
+
+def test_an_edited_cell_that_lost_its_id_is_not_called_deleted(course):
+    course.release(code("a", "FILE = None  # the table to read"))
+    course.work(code("x", "FILE = 'a'  # the table to read"))
+    course.release(code("a", "FILE = None  # the table to read, as CSV"))
+    assert "You changed the cell above" in course.cells()[1].source
+
+
 def test_code_that_loses_a_variable_is_told_and_the_old_notebook_stays_in_view(course):
     course.release(code("a", "errors = 1"))
     course.work(code("a", "errors = 1"), code("x", "print(errors, typo)"))
