@@ -65,16 +65,17 @@ def contest(lesson: Path, path: Path) -> int:
     shown: list[str] = []
     for cell in notebooks.code_cells(notebooks.read(lesson)):
         if "helpers.explore(" in cell.source:
-            *body, call = ast.parse(cell.source).body
-            assert isinstance(call, ast.Expr) and isinstance(call.value, ast.Call)
-            lines = [ast.unparse(statement) for statement in body]
+            body = ast.parse(cell.source).body
+            at = next(i for i, step in enumerate(body) if "helpers.explore(" in ast.unparse(step))
+            call = next(node for node in ast.walk(body[at]) if isinstance(node, ast.Call))
+            lines = [ast.unparse(statement) for statement in body[:at]]
             first = next(i for i, line in enumerate(lines) if line.startswith("fig,"))
             number = len(shown) // 2
             rival = RIVAL.format(
                 number=number,
                 everything="\n".join(lines),
                 drawing="\n".join(lines[first:]),
-                ranges=f"dict({', '.join(map(ast.unparse, call.value.keywords))})",
+                ranges=f"dict({', '.join(map(ast.unparse, call.keywords))})",
             )
             shown += [f"# ours {number}\nexec({cell.source!r}, dict(_before[{number}]))", rival]
             quiet.append("_before.append(dict(globals()))")

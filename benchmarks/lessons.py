@@ -6,6 +6,7 @@ The slowest cell comes from a second pass in the same kernel, when imports cost 
 tagged ``timing`` are left out of it. Peak memory needs Linux.
 """
 
+import os
 import sys
 import tempfile
 import time
@@ -19,6 +20,7 @@ from nbformat.v4 import new_code_cell
 from course_tools import notebooks
 
 REPEATS = 2
+os.environ.setdefault("KERAS_BACKEND", "torch")  # as `helpers` does for the lessons
 IMPORTS = [new_code_cell("import sklearn.linear_model\nimport keras\nimport torch")]
 
 

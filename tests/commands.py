@@ -53,6 +53,7 @@ SMALLEST = {
     "python -m benchmarks.marking 30": "python -m benchmarks.marking 1 --alone",
     "python -m benchmarks.own_data": "{} table.csv",
     "python -m benchmarks.servers hub 10": "python -m benchmarks.servers hub 1",
+    "python -m benchmarks.starting": "{} 1",
     "python -m benchmarks.streaming": "{} --file-mb 801 --cap-mb 800",
 }
 LAUNCH = re.compile(r"(start\.py(?! test)|regression-course start)(?!.*--no-launch)")

@@ -3,7 +3,6 @@
 import os
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -40,20 +39,3 @@ def checkout(folder: Path) -> Path:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(ROOT / name, folder / name)
     return folder
-
-
-def conda(prefix: Path, file: Path, *extra: str) -> Path:
-    """Create a conda environment from a file, and add packages to it."""
-    run("micromamba", "create", "--yes", "--quiet", "--prefix", prefix, "--file", file)
-    if extra:
-        run("micromamba", "install", "-y", "-q", "--prefix", prefix, "-c", "conda-forge", *extra)
-    return prefix
-
-
-def virtual(folder: Path, *requirements: object) -> Path:
-    """Create a virtual environment with the tested versions, and return its scripts' folder."""
-    run(sys.executable, "-m", "venv", folder)
-    run(
-        folder / "bin/python", "-m", "pip", "install", "-c", ROOT / "constraints.txt", *requirements
-    )
-    return folder / "bin"
