@@ -141,7 +141,7 @@ def main(numbers: list[str]) -> None:
             if lesson.name.startswith("01"):
                 lags = drag_lag(lab, "# ours 0"), drag_lag(lab, "# rival 0")
                 print("| 01 | 1, after a fast drag | {:.0f} | {:.0f} | |".format(*lags))
-            lab.command("docmanager:save")
+            lab.wait_until_saved()
             lab.command("kernelmenu:shutdown")
 
 

@@ -35,7 +35,7 @@ def lab(folder: Path) -> None:
         for number in LARGEST:
             lab.open(NAMES[number])
             lab.run_all()
-            lab.command("docmanager:save")
+            lab.wait_until_saved()
             print("after lesson {}: PSS {:.0f} MB, RSS {:.0f} MB".format(number, *memory(lab.pid)))
 
 

@@ -71,6 +71,10 @@ class Lab:
         script = "async ([name, args]) => { await jupyterapp.commands.execute(name, args) }"
         self.page.evaluate(script, [name, arguments])
 
+    def wait_until_saved(self) -> None:
+        """Leave it to autosave: JupyterLab takes a second save at the same time for a conflict."""
+        self.page.wait_for_function("!jupyterapp.shell.currentWidget.context.model.dirty")
+
     def run_all(self) -> None:
         self.begin_run_all()
         self.finish_run_all()

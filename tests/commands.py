@@ -12,6 +12,7 @@ import re
 import signal
 import subprocess
 import tempfile
+import threading
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -56,6 +57,7 @@ SMALLEST = {
     "python -m benchmarks.starting": "{} 1",
     "python -m benchmarks.streaming": "{} --file-mb 801 --cap-mb 800",
 }
+PATIENCE = 1200  # seconds, after which a command fails instead of holding up the suite
 LAUNCH = re.compile(r"(start\.py(?! test)|regression-course start)(?!.*--no-launch)")
 
 
@@ -124,7 +126,11 @@ def shell(*lines, cwd, scripts=None, fill=(), **variables):
             stderr=log,
             start_new_session=True,
         ) as process:
+            hung = threading.Timer(PATIENCE, os.killpg, [process.pid, signal.SIGKILL])
+            hung.daemon = True
+            hung.start()
             worked = _serves(process, Path(name)) if LAUNCH.search(script) else process.wait() == 0
+            hung.cancel()
         log.seek(0)
         said = log.read()
     assert worked, f"{script}\nfailed:\n{said[-6000:]}"

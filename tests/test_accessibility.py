@@ -31,7 +31,7 @@ def test_figures_are_described_and_explorers_work_by_keyboard(browser, tmp_path)
                 assert picture.evaluate("image => image.naturalWidth / image.width") > 1.99
                 if "helpers.explore(" in source.source:
                     use_by_keyboard(lab, cell, picture)
-            lab.command("docmanager:save")
+            lab.wait_until_saved()
             lab.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
 
 

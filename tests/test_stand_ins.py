@@ -76,7 +76,7 @@ def test_it_sleeps_whenever_its_kernel_goes_and_the_advice_wakes_it(browser, fol
         lab.open(NAME)
         lab.run_all()
         is_awake(lab)
-        lab.command("docmanager:save")
+        lab.wait_until_saved()
         lab.open(NAME)  # the page is loaded again, and the kernel lives
         is_awake(lab)
 
@@ -94,7 +94,7 @@ def test_it_sleeps_whenever_its_kernel_goes_and_the_advice_wakes_it(browser, fol
             is_asleep(lab)
             follow_the_advice(lab, confirm=end != "shutdown")
             is_awake(lab)
-        lab.command("docmanager:save")
+        lab.wait_until_saved()
 
     with browser.jupyterlab(folder) as lab:  # with new settings, which trust nothing yet
         lab.open(NAME)
