@@ -132,7 +132,7 @@ def test_a_teacher_can_present_from_the_keyboard(browser, folder):
         assert "If you are late" in page.inner_text(".speaker")
         for pressed, place in [("ArrowLeft", 1), ("Space", 2), ("ArrowLeft", 1)]:
             page.keyboard.press(pressed)
-            assert page.url == f"{address}#{place}"
+            page.wait_for_url(f"{address}#{place}")
         page.keyboard.press("End")
         assert page.is_visible(".slide:last-child .sheet")
 
@@ -147,5 +147,5 @@ def test_a_teacher_can_present_from_the_keyboard(browser, folder):
             page.keyboard.press("s")
         assert "The answer is B" in popup.value.inner_text("body")
         popup.value.keyboard.press("ArrowRight")
-        assert page.url == f"{address}#{quiz + 1}"
+        page.wait_for_url(f"{address}#{quiz + 1}")
         assert f"slide {quiz + 1} of" in popup.value.inner_text("body").lower()
