@@ -29,6 +29,11 @@ def run(lab, text, instead=None):
 def arrive(lab, name):
     """Follow the server's own address, and expect it to open a notebook."""
     lab.page.goto(f"{lab.address}/?token={lab.token}")
+    wait_for(lab, name)
+
+
+def wait_for(lab, name):
+    """A notebook has its tab before it has its cells, and its kernel comes last."""
     lab.page.wait_for_function(SHOWING, arg=name)
     lab.page.wait_for_function(
         "jupyterapp.shell.currentWidget.sessionContext.session?.kernel?.status === 'idle'"
@@ -61,7 +66,7 @@ def test_a_learner_comes_back_tomorrow(browser, tmp_path):
         view = run(lab, "helpers.progress()", 'helpers.progress("course")')
         expect(view.get_by_role("row", name="Simple regression")).to_contain_text("2 of 6")
         view.get_by_role("link", name="Start here").click()
-        lab.page.wait_for_function(SHOWING, arg=LESSONS["00"].name)
+        wait_for(lab, LESSONS["00"].name)
 
         lab.cell("To look up").get_by_role("link", name="the glossary").click()
         lab.page.wait_for_function(SHOWING, arg="reference/glossary.md")
