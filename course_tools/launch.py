@@ -30,11 +30,12 @@ ELSEWHERE = {"notebook-dir", "preferred-dir", "ServerApp.root_dir"}  # options t
 def run(options: argparse.Namespace) -> int:
     folder = Folder(options.folder)
     folder.bring_up_to_date()
-    news = [*folder.news(), *_shadows(options.folder)]
+    shadows = _shadows(options.folder)
     if options.no_launch:
-        print("\n".join(news) or f"The lessons in {options.folder} are up to date.")
+        print(folder.summary(*shadows))
         return 0
-    print("".join(f"{line}\n" for line in news), end="", flush=True)
+    for line in [*folder.news(), *shadows]:
+        print(line, flush=True)
     return launch(options.folder.resolve(), options.for_jupyter)
 
 

@@ -26,9 +26,3 @@ def code_cells(notebook: NotebookNode, tag: str | None = None) -> list[NotebookN
     """A notebook's code cells, or those among them that carry a tag."""
     cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
     return [cell for cell in cells if tag is None or tag in cell.metadata.get("tags", [])]
-
-
-def clear_outputs(notebook: NotebookNode) -> NotebookNode:
-    for cell in code_cells(notebook):
-        cell.outputs, cell.execution_count = [], None
-    return notebook

@@ -14,7 +14,7 @@ from helpers import key
 def run(options: argparse.Namespace) -> int:
     folder = Folder(options.folder, "solved")
     folder.bring_up_to_date(lambda path: solve(notebooks.read(path)))
-    print("\n".join(folder.news()) or f"The lessons in {options.folder} are up to date.")
+    print(folder.summary())
     return 0
 
 

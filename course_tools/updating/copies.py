@@ -134,6 +134,10 @@ class Folder:
             lines.append(f"Left alone: {_listed(names)}. {'Each' if names[1:] else 'It'} {reason}.")
         return lines
 
+    def summary(self, *more: str) -> str:
+        """For a command that does nothing else, and so should not end in silence."""
+        return "\n".join([*self.news(), *more]) or f"The lessons in {self.path} are up to date."
+
 
 def _listed(names: list[str]) -> str:
     if len(names) < 4:
