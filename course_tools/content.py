@@ -7,4 +7,6 @@ from pathlib import Path
 _paths = runpy.run_path(str(Path(__file__).resolve().parents[1] / "helpers" / "paths.py"))
 
 DOCS: Path = _paths["DOCS"]
+NUMBER: str = _paths["NUMBER"]
+lesson_of: Callable[[str], str] = _paths["lesson_of"]
 lesson_paths: Callable[[], list[Path]] = _paths["lesson_paths"]

@@ -6,7 +6,7 @@ from pathlib import Path
 from course_tools import notebooks, structure
 from course_tools.errors import UserError
 from helpers import key
-from helpers.paths import DOCS
+from helpers.paths import DOCS, lesson_of
 
 TITLE = "# Notes on each lesson\n"
 PREFACE = """
@@ -29,14 +29,14 @@ def page() -> str:
 
 
 def _lesson(path: Path) -> str:
-    lesson, notes = structure.outline(notebooks.read(path)), key.notes(path.name[:2])
+    lesson, notes = structure.outline(notebooks.read(path)), key.notes(lesson_of(path.name))
     if not lesson.objectives or not notes:
         raise UserError(f'{path.name} needs a list after "you can", and NOTES in its solutions.')
 
     rows = ["| Section | Minutes | Exercises |", "|:-|-:|:-|"]
     for section in lesson.sections:
-        title = section.title + " (optional)" * section.timing.optional
-        rows.append(f"| {title} | {section.timing.minutes} | {', '.join(section.exercises)} |")
+        exercises = ", ".join(section.exercises)
+        rows.append(f"| {section.title} | {section.timing.minutes} | {exercises} |")
     parts = [
         f"## [{lesson.title}](../notebooks/{path.name})",
         f"Learners will be able to\n\n{lesson.objectives}",

@@ -26,3 +26,7 @@ def code_cells(notebook: NotebookNode, tag: str | None = None) -> list[NotebookN
     """A notebook's code cells, or those among them that carry a tag."""
     cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
     return [cell for cell in cells if tag is None or tag in cell.metadata.get("tags", [])]
+
+
+def is_folded(cell: NotebookNode) -> bool:
+    return bool(cell.metadata.get("jupyter", {}).get("source_hidden"))

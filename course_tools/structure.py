@@ -4,12 +4,14 @@ import re
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-TIMING = re.compile(r"^\*(?:About )?(\d+) minutes?\b(.*)\*$", re.M)
+from course_tools.content import NUMBER
+
+TIMING = re.compile(r"^\*(?:Estimated time: |About )?(\d+) minutes?\b(.*)\*$", re.M)
 
 
 class Timing(NamedTuple):
     minutes: int
-    optional: bool
+    lab_minutes: int  # which a lesson's opening states apart from its own
     builds_on: list[str]  # lessons' numbers
 
 
@@ -18,6 +20,14 @@ class Section:
     title: str
     timing: Timing
     exercises: list[str]  # as the headings number them
+
+    @property
+    def is_lab(self) -> bool:
+        return self.title.startswith("Lab:")
+
+    @property
+    def is_on_main_path(self) -> bool:
+        return not (self.is_lab or self.title.startswith("Going further"))
 
 
 @dataclass(frozen=True)
@@ -31,11 +41,12 @@ class Outline:
 
 
 def timing(paragraph: str) -> Timing | None:
-    """Read a line such as ``*5 minutes, optional*`` or ``*About 60 minutes. Builds on ...*``."""
+    """Read ``*About 5 minutes*``, or ``*Estimated time: 60 minutes, and 30 more for the lab.*``."""
     if not (found := TIMING.fullmatch(paragraph.strip())):
         return None
     minutes, rest = found.groups()
-    return Timing(int(minutes), rest == ", optional", re.findall(r"\]\((\d\d)_", rest))
+    lab = re.search(r"(\d+) more for the lab", rest)
+    return Timing(int(minutes), int(lab[1]) if lab else 0, re.findall(rf"\]\(({NUMBER})_", rest))
 
 
 def outline(notebook: Any) -> Outline:

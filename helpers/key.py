@@ -3,6 +3,7 @@
 import ast
 import importlib.util
 import inspect
+import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -10,14 +11,28 @@ from functools import cache
 from typing import Any, TypeVar
 
 from helpers.cards import Card, Verbatim
-from helpers.paths import SOLUTIONS
+from helpers.paths import SOLUTIONS, lesson_of
 
 Function = Callable[..., Any]
 Case = tuple[Any, ...]
 
 
+class Problem:
+    """Whatever has an id and hints: a lab, or a task."""
+
+    id: str
+    hints: Sequence[str]
+
+
+class Task(Problem):
+    """What `check` judges and marking counts: an exercise, or a lab's `findings.Finding`."""
+
+    mistakes: Sequence[Function]
+    seconds: float = 20
+
+
 @dataclass(frozen=True, eq=False)
-class Exercise:
+class Exercise(Task):
     """A function for the learner to write or repair.
 
     Attributes
@@ -61,6 +76,46 @@ class Exercise:
 
 
 @dataclass(frozen=True, eq=False)
+class Lab(Problem):
+    """A question about a table, which the learner answers with no recipe.
+
+    Attributes
+    ----------
+    id
+        Such as ``"01/lab"``.
+    solution
+        The model analysis, as it would stand in a cell: it loads, fits, prints and draws. It
+        returns what it would report for each finding, and its docstring is the written answer.
+    findings
+        The values that are checked, in order.
+    checklist
+        What to look for in one's own plot and sentences.
+    hints
+        How to begin.
+    """
+
+    id: str
+    solution: Callable[[], tuple[Any, ...]]
+    findings: Sequence[Task]
+    checklist: Sequence[str]
+    hints: Sequence[str]
+
+    def working(self) -> tuple[str, list[str]]:
+        """The solution's statements as a cell, and the expression for each finding."""
+        source = code(self.solution)
+        match ast.parse(source).body:
+            case [ast.FunctionDef(body=[*_, ast.Return(value=ast.Tuple(reported)) as last])]:
+                cell = textwrap.dedent("\n".join(source.splitlines()[1 : last.lineno - 1])).strip()
+                return cell, [ast.get_source_segment(source, value) or "" for value in reported]
+        raise ValueError(f"{self.id}'s solution must end by returning a value for each finding.")
+
+    def written_answer(self) -> list[str]:
+        """The model's sentences and the checklist, in Markdown."""
+        points = "\n".join(f"- {point}" for point in self.checklist)
+        return [prose(self.solution), "**Look for these in your own answer**", points]
+
+
+@dataclass(frozen=True, eq=False)
 class Quiz:
     """A question. ``options`` maps each answer to its explanation; ``right`` is a letter."""
 
@@ -80,8 +135,8 @@ class Notes:
     misconceptions: Sequence[str] = ()
 
 
-Entry = TypeVar("Entry", Exercise, Quiz, Notes)
-Named = TypeVar("Named", Exercise, Quiz)
+Entry = TypeVar("Entry", bound=Problem | Quiz | Notes)
+Named = TypeVar("Named", bound=Problem | Quiz)
 
 
 def lessons() -> list[str]:
@@ -100,7 +155,7 @@ def _definitions(lesson: str) -> list[object]:
 
 
 def entries(lesson: str, kind: type[Entry]) -> list[Entry]:
-    """A lesson's exercises, quizzes or notes, in the order of its file."""
+    """A lesson's tasks, labs, quizzes or notes, in the order of its file."""
     return [entry for entry in _definitions(lesson) if isinstance(entry, kind)]
 
 
@@ -118,12 +173,12 @@ class UnknownId(LookupError):
 
 
 def find(id: object, kind: type[Named]) -> Named:
-    """Look up an exercise or a quiz. A valid id loads only its own lesson's key."""
-    noun = kind.__name__.lower()
+    """Look up a task, a lab or a quiz. A valid id loads only its own lesson's key."""
+    noun = "quiz" if kind is Quiz else "exercise"
     if not isinstance(id, str):
         advice = f'The {noun}\'s id comes first, in quotes, as in `helpers.check("01/rmse", rmse)`.'
         raise UnknownId(Card("wrong", [advice]))
-    lesson = id.partition("/")[0]
+    lesson = lesson_of(id)
     searched = [lesson] if lesson in lessons() else lessons()
     known = {entry.id: entry for number in searched for entry in entries(number, kind)}
     if id in known:
@@ -132,6 +187,12 @@ def find(id: object, kind: type[Named]) -> Named:
     guess = " or ".join(f'`"{name}"`' for name in close)
     parts = [f"**There is no {noun} with this id:**", Verbatim(repr(id)), f"Did you mean {guess}?"]
     raise UnknownId(Card("wrong", parts))
+
+
+def lab_of(problem: Problem) -> Lab | None:
+    """The lab that a problem is, or is a part of."""
+    labs = entries(lesson_of(problem.id), Lab)
+    return next((lab for lab in labs if problem in [lab, *lab.findings]), None)
 
 
 def prose(function: Function) -> str:

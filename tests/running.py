@@ -16,9 +16,10 @@ import pytest
 
 import helpers
 from course_tools import notebooks
+from helpers.paths import lesson_of
 from tests.environments import ROOT
 
-LESSONS = {path.name[:2]: path for path in notebooks.lesson_paths()}
+LESSONS = {lesson_of(path.name): path for path in notebooks.lesson_paths()}
 R = json.loads((ROOT / "tests/reference/r_values.json").read_text(encoding="utf-8"))
 
 _cell_numbers = count()

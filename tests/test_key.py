@@ -9,6 +9,7 @@ import pytest
 import helpers
 from course_tools import notebooks
 from helpers import key
+from helpers.paths import lesson_of
 from tests.running import LESSONS, run_cell
 
 
@@ -18,7 +19,7 @@ def every(kind):
 
 def exercise_cell(exercise):
     """The source of the lesson's first cell, and of the exercise's own."""
-    notebook = notebooks.read(LESSONS[exercise.id[:2]])
+    notebook = notebooks.read(LESSONS[lesson_of(exercise.id)])
     cells = notebooks.code_cells(notebook, "exercise")
     (source,) = [cell.source for cell in cells if f'helpers.check("{exercise.id}"' in cell.source]
     return notebooks.code_cells(notebook)[0].source, source

@@ -11,7 +11,8 @@ from helpers import key
 from tests.running import LESSONS, ROOT
 
 # Exercises and quizzes that a lesson needs, where that is not 5 and 3.
-SHORTER = {"00": (1, 1), "18": (5, 0), "19": (0, 0)}
+SHORTER = {"00": (1, 1), "00b": (4, 3), "18": (5, 0), "19": (0, 0)}
+ELECTIVES = {"16", "17"}
 
 
 @pytest.fixture(params=LESSONS)
@@ -30,7 +31,7 @@ def prose(notebook):
 
 def test_the_lesson_and_its_key_hold_the_same_ids_in_the_same_order(number, notebook):
     code = "\n".join(cell.source for cell in notebooks.code_cells(notebook))
-    kinds = [("check", key.Exercise), ("quiz", key.Quiz)]
+    kinds = [("check", key.Task), ("quiz", key.Quiz)]
     for (call, kind), fewest in zip(kinds, SHORTER.get(number, (5, 3)), strict=True):
         used = structure.ids(code, call)
         assert used == [entry.id for entry in key.entries(number, kind)]
@@ -69,7 +70,41 @@ def test_links_lead_somewhere(notebook):
 
 def test_the_sections_add_up_to_the_stated_time(notebook):
     lesson = structure.outline(notebook)
-    assert sum(section.timing.minutes for section in lesson.sections) == lesson.timing.minutes
+    main = [section.timing.minutes for section in lesson.sections if section.is_on_main_path]
+    labs = [section.timing.minutes for section in lesson.sections if section.is_lab]
+    assert (sum(main), sum(labs)) == (lesson.timing.minutes, lesson.timing.lab_minutes)
+
+
+def test_minutes_are_called_estimates(notebook):
+    opening, *others = [found[0] for found in structure.TIMING.finditer(prose(notebook))]
+    assert opening.startswith("*Estimated time: ")
+    assert all(re.fullmatch(r"\*About \d+ minutes?\*", line) for line in others)
+
+
+def test_going_further_comes_after_the_key_points_and_the_lab(notebook):
+    main, _, rest = prose(notebook).partition("\n## Going further")
+    assert "### Key points" in main
+    assert all(title.startswith("Going further") for title in re.findall(r"\n## (.*)", rest))
+
+
+def test_exercises_are_numbered_in_order(notebook):
+    numbers = re.findall(r"^### (?:Exercise|Milestone) (\d+)", prose(notebook), re.M)
+    assert numbers == [str(n + 1) for n in range(len(notebooks.code_cells(notebook, "exercise")))]
+
+
+def test_explorers_are_folded_and_a_folded_cell_says_what_it_does(notebook):
+    for cell in notebooks.code_cells(notebook):
+        if notebooks.is_folded(cell):
+            # JupyterLab shows a folded cell's first line.
+            assert cell.source.startswith("# ") and "helpers.check(" not in cell.source
+        else:
+            assert "helpers.explore(" not in cell.source
+
+
+def test_an_elective_says_so_and_no_other_lesson_builds_on_one(number, notebook):
+    lesson = structure.outline(notebook)
+    assert lesson.title.endswith("(elective)") == (number in ELECTIVES)
+    assert not ELECTIVES & set(lesson.timing.builds_on)
 
 
 def test_the_readme_lists_the_lesson(number):

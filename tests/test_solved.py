@@ -25,7 +25,5 @@ def test_a_solved_lesson_runs_clean_and_earns_full_marks(number, solved):
     outputs = [output for cell in notebooks.code_cells(notebook) for output in cell.outputs]
     assert not [output for output in outputs if output.get("name") == "stderr"]
     shown = [output.get("data", {}).get("text/plain", "") for output in outputs]
-    assert sum(text.startswith("✓ **Right") for text in shown) == len(
-        key.entries(number, key.Exercise)
-    )
+    assert sum(text.startswith("✓ **Right") for text in shown) == len(key.entries(number, key.Task))
     assert not any(text.startswith(("✗", "○")) for text in shown)

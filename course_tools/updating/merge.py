@@ -112,9 +112,9 @@ class Merge:
 
 
 def _others_build_on(cell: Json) -> bool:
-    """An exercise stands alone, and settings are there to be changed."""
-    is_settings = "parameters" in cell["metadata"].get("tags", [])
-    return cell["cell_type"] == "code" and not (matching.exercises(cell) or is_settings)
+    """An exercise or a lab stands alone, and settings are there to be changed."""
+    is_theirs = {"lab", "parameters"} & set(cell["metadata"].get("tags", []))
+    return cell["cell_type"] == "code" and not (matching.exercises(cell) or is_theirs)
 
 
 def _labels(theirs: Json, ours: Json) -> Json:

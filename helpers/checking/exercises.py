@@ -1,4 +1,4 @@
-"""What a learner calls while working on an exercise."""
+"""What a learner calls while working on an exercise or a lab."""
 
 from collections import Counter
 from typing import Any
@@ -12,14 +12,15 @@ _hints_taken: Counter[str] = Counter()
 
 
 def check(id: str, answer: Any) -> Verdict:
-    """Try your function on several inputs, and show what happened.
+    """Try your function on several inputs, or judge what you found in a lab.
 
     Parameters
     ----------
     id
         The exercise's id, such as ``"01/rmse"``.
     answer
-        Your function itself, not a result of calling it.
+        In an exercise, your function itself, not a result of calling it. In a lab, the value
+        that was asked for: a number, an interval, a choice or predictions.
 
     Returns
     -------
@@ -31,23 +32,29 @@ def check(id: str, answer: Any) -> Verdict:
     >>> check("01/rmse", lambda y, y_hat: ((y - y_hat) ** 2).mean() ** 0.5).status
     ✓ **Right** on all ...
     'right'
+    >>> check("01/lab-residuals", "bend").status
+    ✗ **Not yet.** You reported...
+    'wrong'
     """
     try:
-        verdict = judge(key.find(id, key.Exercise), answer)
+        task = key.find(id, key.Task)
     except key.UnknownId as error:
         error.card.show()
         return Verdict("wrong", error.card.parts, failure="call")
+    verdict = judge(task, answer)
     statuses[id] = verdict.status
-    if verdict.status == "right":
-        footer = f'To compare with ours, run `helpers.solution("{id}")`.'
+    if verdict.status != "right":
+        footer = [f'For a nudge, run `helpers.hint("{id}")` in a new cell.']
+    elif key.lab_of(task):  # its model answer would give away the rest
+        footer = []
     else:
-        footer = f'For a nudge, run `helpers.hint("{id}")` in a new cell.'
-    Card("info" if verdict.status == "todo" else verdict.status, [*verdict.parts, footer]).show()
+        footer = [f'To compare with ours, run `helpers.solution("{id}")`.']
+    Card("info" if verdict.status == "todo" else verdict.status, [*verdict.parts, *footer]).show()
     return verdict
 
 
 def hint(id: str) -> None:
-    """Show a hint for an exercise. Each further call adds a stronger one.
+    """Show a hint for an exercise or a lab. Each further call adds a stronger one.
 
     Examples
     --------
@@ -55,7 +62,7 @@ def hint(id: str) -> None:
     **Hint 1 of ...
     """
     try:
-        hints = key.find(id, key.Exercise).hints
+        hints = key.find(id, key.Problem).hints
     except key.UnknownId as error:
         return error.card.show()
     _hints_taken[id] += 1
@@ -69,7 +76,7 @@ def hint(id: str) -> None:
 
 
 def solution(id: str) -> None:
-    """Show a worked answer to an exercise, with its reasoning.
+    """Show a worked answer to an exercise with its reasoning, or a lab's whole model answer.
 
     Examples
     --------
@@ -78,7 +85,12 @@ def solution(id: str) -> None:
     def rmse(...
     """
     try:
-        function = key.find(id, key.Exercise).solution
+        problem = key.find(id, key.Problem)
     except key.UnknownId as error:
         return error.card.show()
+    if lab := key.lab_of(problem):
+        Card("info", ["**One way to do it**", Verbatim(lab.working()[0])]).show()
+        lab.solution()
+        return Card("info", ["**What we would say**", *lab.written_answer()]).show()
+    function = key.find(id, key.Exercise).solution
     Card("info", ["**One way to do it**", Verbatim(key.code(function)), key.prose(function)]).show()

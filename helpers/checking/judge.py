@@ -16,7 +16,8 @@ from helpers.checking import attempts
 from helpers.checking.attempts import Attempt, attempt
 from helpers.checking.diagnosis import Trial, diagnose
 from helpers.checking.error_advice import advice_on
-from helpers.key import Case, Exercise, Function
+from helpers.findings import Finding, Misshapen
+from helpers.key import Case, Exercise, Function, Task, prose
 from helpers.settings import usual_settings
 from helpers.values import describe, fault, not_finite, unchanged
 
@@ -60,7 +61,31 @@ def _worked(exercise: Exercise) -> tuple[Sequence[Case], list[Any]]:
 
 
 @np.errstate(all="warn", under="ignore")  # NumPy's defaults, whatever `np.seterr` was told
-def judge(exercise: Exercise, answer: Any) -> Verdict:
+def judge(task: Task, answer: Any) -> Verdict:
+    if isinstance(task, Finding):
+        return _judge_value(task, answer)
+    assert isinstance(task, Exercise)
+    return _judge_function(task, answer)
+
+
+def _judge_value(finding: Finding, answer: Any) -> Verdict:
+    """Hold a value against the sound analyses and, if it fails, against the tempting ones."""
+    if answer is ...:
+        return _todo("Put what you found in place of the `...`, then run this cell again.")
+    given = [f"{NOT_YET} You reported", Verbatim(describe(answer))]
+    try:
+        value = finding.read(answer)
+    except Misshapen as error:
+        return Verdict("wrong", [*given, f"➜ {error}"], failure="call")
+    if (found := finding.fault(value)) is None:
+        praise = f"✓ **Right:** a sound analysis can give that. {finding.remark(value)}"
+        return Verdict("right", [praise.strip(), prose(finding.sound)])
+    if mistake := finding.mistake_behind(value):
+        return Verdict("wrong", [*given, f"➜ {prose(mistake)}"], mistake.__name__, "result")
+    return Verdict("wrong", [*given, f"➜ {found}"], failure="result")
+
+
+def _judge_function(exercise: Exercise, answer: Any) -> Verdict:
     """Try an answer on each of the exercise's cases, and explain the first that fails."""
     if early := _before_running(exercise, answer):
         return early

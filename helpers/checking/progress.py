@@ -3,13 +3,15 @@
 import os
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
+from itertools import dropwhile
 from pathlib import Path
 
 from helpers import key
 from helpers.cards import Card, Verbatim
 from helpers.checking import exercises
 from helpers.checking.stored import Cell, Unreadable, read_cells
-from helpers.paths import lesson_paths
+from helpers.paths import lesson_of, lesson_paths
 
 # From least to most. Where an exercise was checked in several places, the best counts.
 MARKS = {
@@ -24,7 +26,7 @@ Notebooks = dict[Path, list[Cell]]
 
 
 def progress(scope: str = "lesson") -> None:
-    """List this lesson's exercises, and how each stands. ``"course"`` shows every lesson.
+    """List this lesson's exercises and lab, and how each stands. ``"course"`` shows every lesson.
 
     Examples
     --------
@@ -38,8 +40,8 @@ def progress(scope: str = "lesson") -> None:
         raise ValueError('Run helpers.progress() or helpers.progress("course").')
     this_notebook = os.environ.get("JPY_SESSION_NAME")  # JupyterLab sets it; other editors do not
     here = _read([STARTED_IN / this_notebook] if this_notebook else [])
-    checked = {id[:2] for id in exercises.statuses}
-    lessons = checked | {id[:2] for cells in here.values() for c in cells for id in c.checks}
+    checked = set(map(lesson_of, exercises.statuses))
+    lessons = checked | {lesson_of(id) for cells in here.values() for c in cells for id in c.checks}
     lessons &= set(key.lessons())
     if scope == "course" or not lessons:
         parts = _course(_whole_folder())
@@ -62,11 +64,23 @@ def _whole_folder() -> Notebooks:
     return _read(list(STARTED_IN.glob("*.ipynb")))
 
 
+@cache
+def _originals(lesson: str) -> Notebooks:
+    return _read([path for path in lesson_paths() if lesson_of(path.name) == lesson])
+
+
+def _further(lesson: str) -> set[str]:
+    """The exercises under "Going further". A lesson is done without them."""
+    cells = [cell for cells in _originals(lesson).values() for cell in cells]
+    rest = dropwhile(lambda cell: not cell.source.startswith("## Going further"), cells)
+    return {id for cell in rest for id in cell.checks}
+
+
 def _statuses(lesson: str, notebooks: Notebooks) -> dict[str, str]:
     """What this kernel has checked, and for the rest what was saved."""
-    originals = _read([path for path in lesson_paths() if path.name[:2] == lesson])
+    originals = _originals(lesson)
     handed_out = {cell.source.strip() for cells in originals.values() for cell in cells}
-    statuses = dict.fromkeys((entry.id for entry in key.entries(lesson, key.Exercise)), "todo")
+    statuses = dict.fromkeys((entry.id for entry in key.entries(lesson, key.Task)), "todo")
     for path, cells in notebooks.items():
         # A renamed copy is never updated, so its stubs may differ from today's untouched.
         is_current = len(notebooks) == 1 or path.name in {original.name for original in originals}
@@ -81,7 +95,8 @@ def _statuses(lesson: str, notebooks: Notebooks) -> dict[str, str]:
 def _lesson(lesson: str, notebooks: Notebooks) -> list[str]:
     statuses = _statuses(lesson, notebooks)
     width = max(map(len, statuses), default=0)
-    rows = [f"{id:{width}}  {MARKS[status]}" for id, status in statuses.items()]
+    asides = dict.fromkeys(_further(lesson), " (going further)")
+    rows = [f"{id:{width}}  {MARKS[status]}{asides.get(id, '')}" for id, status in statuses.items()]
     return [f"**Lesson {lesson}: {_score(statuses)} right.**", Verbatim("\n".join(rows))]
 
 
@@ -95,24 +110,29 @@ class _Standing:
 
     link: str
     statuses: dict[str, str]
+    further: set[str]
     ran: list[bool]
     saved: float
 
     @classmethod
-    def of(cls, path: Path, title: str, notebooks: Notebooks) -> "_Standing":
-        number, copy = path.name[:2], STARTED_IN / path.name
+    def of(cls, path: Path, notebooks: Notebooks) -> "_Standing":
+        number, copy = lesson_of(path.name), STARTED_IN / path.name
+        title = _originals(number)[path][0].source.partition("\n")[0].removeprefix("# ")
         # The course's own files come with every cell run, which is no work of the learner's.
         cells = notebooks.get(copy, []) if STARTED_IN.resolve() != path.parent else []
         return cls(
             f"[{title}]({path.name})",
             _statuses(number, notebooks) if number in key.lessons() else {},
+            _further(number),
             [cell.count is not None for cell in cells if cell.is_code and cell.source.strip()],
             copy.stat().st_mtime if cells else 0,
         )
 
     @property
     def unsolved(self) -> list[str]:
-        return [id for id, status in self.statuses.items() if status != "right"]
+        return [
+            id for id in self.statuses if self.statuses[id] != "right" and id not in self.further
+        ]
 
     @property
     def tried(self) -> bool:
@@ -129,10 +149,8 @@ class _Standing:
 
 
 def _course(notebooks: Notebooks) -> list[str]:
-    lessons = [
-        _Standing.of(path, cells[0].source.partition("\n")[0].removeprefix("# "), notebooks)
-        for path, cells in _read(lesson_paths()).items()
-    ]
+    readable = [path for path in lesson_paths() if path in _originals(lesson_of(path.name))]
+    lessons = [_Standing.of(path, notebooks) for path in readable]
     latest = max(lessons, key=lambda lesson: (lesson.tried, lesson.saved * lesson.tried))
     onward = [*lessons[lessons.index(latest) :], *lessons]
     advice = "You have finished the course."
@@ -142,4 +160,4 @@ def _course(notebooks: Notebooks) -> list[str]:
         )
     every = {id: status for lesson in lessons for id, status in lesson.statuses.items()}
     table = ["| Lesson | Right | State |", "|:-|-:|:-|", *(lesson.row() for lesson in lessons)]
-    return [f"**The whole course: {_score(every)} exercises right.**", advice, "\n".join(table)]
+    return [f"**The whole course: {_score(every)} checks right.**", advice, "\n".join(table)]

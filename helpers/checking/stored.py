@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from helpers.paths import NUMBER
+
 CARDS = {"✓": "right", "✗": "wrong"}
-EXERCISE_ID = re.compile(r"""["'](\d\d/[a-z][\w-]*)""")
+EXERCISE_ID = re.compile(rf"""["']({NUMBER}/[a-z][\w-]*)""")
 
 
 class Unreadable(Exception):
