@@ -1,8 +1,13 @@
 """Simple regression."""
 
+from collections.abc import Iterator
+
+import matplotlib.pyplot as plt
 import numpy as np
 
-from helpers.key import Case, Exercise, Notes, Quiz
+import helpers
+from helpers.findings import Choice, Number
+from helpers.key import Case, Exercise, Lab, Notes, Quiz
 
 
 def points(n: int) -> tuple[np.ndarray, np.ndarray]:
@@ -698,6 +703,234 @@ LEAVE_ONE_OUT = Exercise(
         "Loop over `i in range(len(x))`, and fit a new line each time round.",
         "`np.delete(x, i)` is `x` without point `i`. Do the same for `y`.",
         "With that line's `w` and `b`, the residual is `y[i] - (b + w * x[i])`. Collect them.",
+    ],
+)
+
+# Lab
+
+CHIRPS = 80
+
+
+def crickets(species: str = "") -> tuple[np.ndarray, np.ndarray]:
+    """The rates and temperatures of every cricket, or of one species."""
+    table = helpers.load("crickets")
+    rows = table[table["species"].str.endswith(species)]
+    return rows["rate"].to_numpy(), rows["temp"].to_numpy()
+
+
+def line_at(at: float | np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    return np.polyval(np.polyfit(x, y, 1), at)
+
+
+def splits(x: np.ndarray, y: np.ndarray) -> Iterator[list[np.ndarray]]:
+    from sklearn.model_selection import train_test_split
+
+    return (train_test_split(x, y, test_size=0.25, random_state=seed) for seed in range(50))
+
+
+def readings(rate: np.ndarray, temp: np.ndarray) -> Iterator[float]:
+    """From the line, from the line of rate on temperature read backwards, and from fewer rows."""
+    yield line_at(CHIRPS, rate, temp).item()
+    w, b = np.polyfit(temp, rate, 1)
+    yield (CHIRPS - b) / w
+    for x_train, _, y_train, _ in splits(rate, temp):
+        yield line_at(CHIRPS, x_train, y_train).item()
+
+
+def temperatures() -> Iterator[float]:
+    """She knows the chirps and wants the temperature, so the chirps are the predictor, although
+    it is the warmth that causes them."""
+    rate, temp = crickets()
+    yield from readings(rate, temp)
+    yield temp[np.abs(rate - CHIRPS) <= 3].mean()
+
+
+def predicts_the_chirps() -> Iterator[float]:
+    """That is how fast a cricket would chirp at 80 °C. The predictor is what she can measure, and
+    the response is what she wants to know."""
+    for species in ["", "niveus"]:
+        rate, temp = crickets(species)
+        yield line_at(CHIRPS, temp, rate).item()
+
+
+def ignores_the_chirps() -> Iterator[float]:
+    """That is about the average temperature in the table: the baseline, which you could give her
+    without listening. Use her count."""
+    yield crickets()[1].mean()
+
+
+def drops_the_intercept() -> Iterator[float]:
+    """That is the slope times 80. A prediction needs the intercept too."""
+    yield np.polyfit(*crickets(), 1)[0] * CHIRPS
+
+
+TEMPERATURE = Number(
+    "01/lab-temperature",
+    temperatures,
+    [predicts_the_chirps, ignores_the_chirps, drops_the_intercept],
+    hints=[
+        "Which column will she know, and which does she want? The first is `x`, the second `y`.",
+        "Fit a line with `LinearRegression`, then give `predict` a table of one row: `[[80]]`.",
+    ],
+    slack=0.3,
+)
+
+
+def misses() -> Iterator[float]:
+    """An RMSE or an MAE will do, on all the rows or on some that you held out. With 31 rows, a
+    test set is so small that its score depends a good deal on the split."""
+    rate, temp = crickets()
+    for x_train, x_test, y_train, y_test in [[rate, rate, temp, temp], *splits(rate, temp)]:
+        residuals = y_test - line_at(x_test, x_train, y_train)
+        yield np.mean(np.abs(residuals))
+        yield np.sqrt(np.mean(residuals**2))
+
+
+def misses_in_chirps() -> Iterator[float]:
+    """That is a miss in chirps a minute, from the line that predicts the chirps. She wants to know
+    by how many degrees she may be out."""
+    rate, temp = crickets()
+    residuals = rate - line_at(temp, temp, rate)
+    yield np.std(residuals)
+    yield np.mean(np.abs(residuals))
+
+
+def scores_the_baseline() -> Iterator[float]:
+    """That is the spread of the temperatures themselves: how far out she would be with no cricket.
+    Measure the spread of the *residuals*."""
+    temp = crickets()[1]
+    yield np.std(temp)
+    yield np.std(temp, ddof=1)
+
+
+def lets_the_misses_cancel() -> Iterator[float]:
+    """A least-squares line's residuals always average zero. Drop their signs, or square them,
+    before you average."""
+    rate, temp = crickets()
+    yield np.mean(temp - line_at(rate, rate, temp))
+
+
+MISS = Number(
+    "01/lab-miss",
+    misses,
+    [misses_in_chirps, scores_the_baseline, lets_the_misses_cancel],
+    hints=[
+        "Of the lesson's scores, two are in the units of the response.",
+        "Predict for the rows of the table, and take the RMSE of those predictions.",
+    ],
+    slack=0.1,
+)
+
+
+def sees_two_groups() -> Iterator[str]:
+    """One band lies above the line and one below. The line runs through the gap between them,
+    where there is hardly a cricket."""
+    yield "two groups"
+
+
+def sees_a_cloud() -> Iterator[str]:
+    """R² is high, so it is tempting to stop. But a cloud is thickest near zero, and these
+    residuals keep away from it. Colour them by the column that you have not used."""
+    yield "cloud"
+
+
+def sees_a_bend() -> Iterator[str]:
+    """In a bend, the residuals at any one fitted value are mostly on one side. Here the same
+    fitted value has some well above zero and some well below. What else differs between those?"""
+    yield "bend"
+
+
+def sees_an_outlier() -> Iterator[str]:
+    """An outlier stands far from all the rest, and the largest residual here has close company.
+    Look at the pattern of all 31."""
+    yield "outlier"
+
+
+RESIDUALS = Choice(
+    "01/lab-residuals",
+    sees_two_groups,
+    [sees_a_cloud, sees_a_bend, sees_an_outlier],
+    hints=[
+        "Plot the residuals against the fitted values, with a level line at zero.",
+        'Call `ax.scatter` once for each species, in a loop over `crickets.groupby("species")`.',
+    ],
+    options=["cloud", "bend", "two groups", "outlier"],
+)
+
+
+def temperatures_by_niveus() -> Iterator[float]:
+    """At any temperature this species chirps more slowly than the other, so the same count means
+    a warmer night."""
+    return readings(*crickets("niveus"))
+
+
+def keeps_both_species() -> Iterator[float]:
+    """That is the answer from both species together. Did that line run above this species, or
+    below it? Give it a line of its own."""
+    yield line_at(CHIRPS, *crickets()).item()
+
+
+def takes_the_other_species() -> Iterator[float]:
+    """That is the line for *O. exclamationis*. Keep the rows of the other species."""
+    yield line_at(CHIRPS, *crickets("exclamationis")).item()
+
+
+NIVEUS = Number(
+    "01/lab-niveus",
+    temperatures_by_niveus,
+    [keeps_both_species, takes_the_other_species, predicts_the_chirps],
+    hints=[
+        "Only some of the rows are about her cricket.",
+        '`crickets[crickets["species"] == "O. niveus"]` keeps them. Fit a line to those alone.',
+    ],
+    slack=0.4,
+)
+
+
+def listen_to_crickets() -> tuple[float, float, str, float]:
+    """At 80 chirps a minute it is about 25 °C, give or take 1. But the misses are not luck: the
+    line runs between two species, too cool for one and too warm for the other. If yours is
+    *O. niveus*, say 27 °C, give or take half a degree. These crickets were recorded between 17 and
+    30 °C, so do not trust either line on a cold night."""
+    from sklearn.linear_model import LinearRegression
+    from sklearn.metrics import root_mean_squared_error
+
+    crickets = helpers.load("crickets")
+    X, y = crickets[["rate"]].to_numpy(), crickets["temp"].to_numpy()
+    line = LinearRegression().fit(X, y)
+    crickets = crickets.assign(fitted=line.predict(X))
+    both, miss = line.predict([[80]])[0], root_mean_squared_error(y, crickets["fitted"])
+    print(f"Both species: {both:.1f} °C at 80 chirps, RMSE {miss:.2f} °C")
+
+    own = {}
+    fig, ax = plt.subplots()
+    for species, rows in crickets.groupby("species"):
+        X, y = rows[["rate"]].to_numpy(), rows["temp"].to_numpy()
+        own_line = LinearRegression().fit(X, y)
+        own[species] = own_line.predict([[80]])[0]
+        own_miss = root_mean_squared_error(y, own_line.predict(X))
+        print(f"{species}: {own[species]:.1f} °C, RMSE {own_miss:.2f} °C")
+        ax.scatter(rows["fitted"], y - rows["fitted"], label=species)
+    ax.axhline(0, color="black")
+    ax.set(title="One line runs between the two species")
+    ax.set(xlabel="Fitted temperature (°C)", ylabel="Residual (°C)")
+    ax.legend()
+    plt.show()
+    return both, miss, "two groups", own["O. niveus"]
+
+
+LAB = Lab(
+    "01/lab",
+    listen_to_crickets,
+    [TEMPERATURE, MISS, RESIDUALS, NIVEUS],
+    checklist=[
+        "A temperature with its typical miss, both in °C, and no more digits than it allows.",
+        "A plot with labelled axes, in which she could see the two species for herself.",
+        "A warning about when the rule fails: another species, or a night outside the data.",
+    ],
+    hints=[
+        "Begin as the lesson did, with a scatter plot. Put what she can measure along the bottom.",
+        "Then fit a line, score it, and plot its residuals. The lesson has a cell for each step.",
     ],
 )
 
