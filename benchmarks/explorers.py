@@ -17,6 +17,7 @@ from nbformat.v4 import new_code_cell, new_notebook
 from playwright.sync_api import expect
 
 from course_tools import notebooks
+from course_tools.content import lesson_of
 from tests.browser import Lab, jupyterlab
 
 PRESSES = 16
@@ -128,15 +129,14 @@ def main(numbers: list[str]) -> None:
     with tempfile.TemporaryDirectory() as name, jupyterlab(Path(name), density=2) as lab:
         for lesson in notebooks.lesson_paths():
             path = Path(name, f"contest_{lesson.name}")
-            if (numbers and lesson.name[:2] not in numbers) or not (count := contest(lesson, path)):
+            number = lesson_of(lesson.name)
+            if (numbers and number not in numbers) or not (count := contest(lesson, path)):
                 continue
             lab.open(path.name)
             lab.run_all()
             for n in range(count):
                 ours, theirs = latency(lab, f"# ours {n}"), latency(lab, f"# rival {n}")
-                row = (
-                    f"{lesson.name[:2]} | {n + 1} | {ours:.0f} | {theirs:.0f} | {theirs / ours:.1f}"
-                )
+                row = f"{number} | {n + 1} | {ours:.0f} | {theirs:.0f} | {theirs / ours:.1f}"
                 print(f"| {row} |", flush=True)
             if lesson.name.startswith("01"):
                 lags = drag_lag(lab, "# ours 0"), drag_lag(lab, "# rival 0")

@@ -18,6 +18,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 
 from course_tools import notebooks
+from course_tools.content import lesson_of
 
 REPEATS = 2
 os.environ.setdefault("KERAS_BACKEND", "torch")  # as `helpers` does for the lessons
@@ -58,7 +59,7 @@ def main(numbers: list[str]) -> None:
     print("|:-|-:|-:|-:|-:|-:|")
     ratios = []
     for path in notebooks.lesson_paths():
-        if numbers and path.name[:2] not in numbers:
+        if numbers and lesson_of(path.name) not in numbers:
             continue
         cells = notebooks.code_cells(notebooks.read(path))
         pairs = [(measure(cells, again=n == 0), measure(IMPORTS)) for n in range(REPEATS)]
@@ -66,7 +67,7 @@ def main(numbers: list[str]) -> None:
         _, slowest, peak = pairs[0][0]
         ratios.append(ours / theirs)
         row = f"{ours:.1f} | {theirs:.1f} | {ratios[-1]:.2f} | {slowest:.1f} | {peak:.0f}"
-        print(f"| {path.name[:2]} | {row} |", flush=True)
+        print(f"| {lesson_of(path.name)} | {row} |", flush=True)
     print(f"\nMedian ratio: {median(ratios):.2f}")
 
 

@@ -15,6 +15,8 @@ from pathlib import Path
 
 from course_tools import notebooks
 from course_tools.solved import solve
+from helpers import key
+from helpers.paths import lesson_of
 from tests.environments import run
 
 
@@ -24,6 +26,8 @@ def hand_in(lesson: Path, folder: Path, students: int) -> list[Path]:
         notebook = solve(notebooks.read(lesson))
         for cell in notebooks.code_cells(notebook, "exercise"):
             cell.source = re.sub(r"^(    return)", rf"    # {number}\n\1", cell.source, flags=re.M)
+        for cell in notebooks.code_cells(notebook, "lab"):
+            cell.source = re.sub(r"(check\(.+?, )(.+)\)", rf"\1[\2, {number}][0])", cell.source)
         path.parent.mkdir(parents=True)
         notebooks.write(notebook, path)
     return paths
@@ -35,7 +39,7 @@ def main() -> None:
     parser.add_argument("lesson", nargs="?", default="01")
     parser.add_argument("--alone", action="store_true", help="leave out jupyter execute")
     options = parser.parse_args()
-    (lesson,) = [path for path in notebooks.lesson_paths() if path.name.startswith(options.lesson)]
+    (lesson,) = [p for p in notebooks.lesson_paths() if lesson_of(p.name) == options.lesson]
     scripts = Path(sys.executable).parent
     with tempfile.TemporaryDirectory() as name:
         folder, out = Path(name, "class"), Path(name, "grades.csv")
@@ -44,9 +48,7 @@ def main() -> None:
         run(scripts / "regression-course", "grade", folder, "--out", out)
         ours = time.perf_counter() - started
         totals = [int(row["total"]) for row in csv.DictReader(out.read_text().splitlines())]
-        assert totals == [len(notebooks.code_cells(notebooks.read(lesson), "exercise"))] * len(
-            paths
-        )
+        assert totals == [len(key.entries(options.lesson, key.Task))] * len(paths)
         print(f"{len(paths)} submissions of lesson {options.lesson}: grade {ours:.1f} s")
         if not options.alone:
             started = time.perf_counter()

@@ -15,10 +15,11 @@ from pathlib import Path
 import psutil
 
 from course_tools import notebooks
+from course_tools.content import lesson_of
 from tests.browser import jupyterlab, new_page
 from tests.hub import jupyterhub
 
-NAMES = {path.name[:2]: path.name for path in notebooks.lesson_paths()}
+NAMES = {lesson_of(path.name): path.name for path in notebooks.lesson_paths()}
 LARGEST = ["08", "11", "16"]
 
 

@@ -67,18 +67,18 @@ def load_whole(path: Path) -> np.ndarray:
 
 
 def with_partial_fit(path: Path) -> np.ndarray:
-    lesson = from_lesson("Chunks", "sgd_slopes")
+    lesson = from_lesson("read_rows", "Chunks", "sgd_slopes")
     return deque(lesson["sgd_slopes"](lesson["Chunks"](path, COLUMNS)), maxlen=1).pop()
 
 
 def with_keras(path: Path) -> np.ndarray:
-    lesson = from_lesson("Chunks", "keras_fit")
+    lesson = from_lesson("read_rows", "Chunks", "keras_fit")
     chunks = lesson["Chunks"](path, COLUMNS)
     return _in_file_units(lesson["keras_fit"](chunks).get_weights()[0], chunks)
 
 
 def with_torch(path: Path) -> np.ndarray:
-    lesson = from_lesson("Chunks", "torch_fit")
+    lesson = from_lesson("read_rows", "Chunks", "torch_fit")
     chunks = lesson["Chunks"](path, COLUMNS)
     return _in_file_units(lesson["torch_fit"](chunks).weight.detach().numpy(), chunks)
 

@@ -169,7 +169,7 @@ def test_progress_reflects_the_latest_checks(capsys):
     capsys.readouterr()
     helpers.progress()
     text = " ".join(capsys.readouterr().out.split())
-    assert "1 of 6 right" in text and "01/rmse ✓" in text and "01/r-squared ✗" in text
+    assert "1 of 10 right" in text and "01/rmse ✓" in text and "01/r-squared ✗" in text
 
 
 def test_a_quiz_does_not_print_its_answer(capsys):

@@ -28,7 +28,7 @@ def test_a_class_follows_a_link_works_gets_a_fix_and_is_marked(browser, require,
         start_despite_a_failed_update(hub, chromium)
         shutil.copytree(hub.lessons("first"), tmp_path / "class/first")
         marks = hub.follow("cd .. && regression-course grade class --lessons 1")
-        assert "first: 1 of 6" in marks
+        assert "first: 1 of 10" in marks
     shutil.rmtree(tmp_path / "opt")
 
 

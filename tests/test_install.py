@@ -111,7 +111,7 @@ def test_an_installed_course_runs_away_from_its_checkout(home, torch_index):
     run(course, "solutions", "corrigés", cwd=home, **NOT_UTF8)
     solved = home / "corrigés" / LESSONS["01"].name
     run(course, "refresh", solved, home / "leçons" / LESSONS["19"].name, cwd=home, **NOT_UTF8)
-    assert "Lesson 01: 6 of 6 right" in solved.read_text(encoding="utf-8")
+    assert "Lesson 01: 10 of 10 right" in solved.read_text(encoding="utf-8")
 
 
 def test_with_conda_and_then_the_advice_for_teachers(require, tmp_path):

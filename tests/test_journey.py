@@ -61,10 +61,10 @@ def test_a_learner_comes_back_tomorrow(browser, tmp_path):
     with browser.jupyterlab(work, **own) as lab:
         arrive(lab, LESSON)
         run(lab, "import helpers")
-        expect(run(lab, "helpers.progress()")).to_contain_text("Lesson 01: 1 of 6 right")
+        expect(run(lab, "helpers.progress()")).to_contain_text("Lesson 01: 1 of 10 right")
         expect(run(lab, '"01/rmse"', RMSE)).to_contain_text("Right")
         view = run(lab, "helpers.progress()", 'helpers.progress("course")')
-        expect(view.get_by_role("row", name="Simple regression")).to_contain_text("2 of 6")
+        expect(view.get_by_role("row", name="Simple regression")).to_contain_text("2 of 10")
         view.get_by_role("link", name="Start here").click()
         wait_for(lab, LESSONS["00"].name)
 

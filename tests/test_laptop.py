@@ -43,7 +43,7 @@ def test_a_learner_installs_answers_comes_back_and_is_marked(laptop):
 
     report = laptop.start("test", "-q", "-n0", f"notebooks/{LESSON}")
     assert " passed" in report and "skipped" not in report
-    assert "work: 1 of 6" in laptop.course_command("grade", "work", "--unconfined", "--lessons=1")
+    assert "work: 1 of 10" in laptop.course_command("grade", "work", "--unconfined", "--lessons=1")
 
 
 @pytest.fixture

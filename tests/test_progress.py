@@ -12,6 +12,7 @@ from course_tools import bookmark, notebooks, structure
 from course_tools.cli import main
 from helpers import key
 from helpers.checking import exercises, progress
+from helpers.paths import lesson_of
 from tests.running import LESSONS
 
 FIRST = LESSONS["01"].name
@@ -32,7 +33,7 @@ def save(folder, capsys):
     clock = iter(range(10**9, 2 * 10**9, 60))
 
     def save(id, answer=None, run=True):
-        path = folder / LESSONS[id[:2]].name
+        path = folder / LESSONS[lesson_of(id)].name
         notebook = notebooks.read(path)
         (cell,) = [c for c in notebooks.code_cells(notebook) if structure.ids(c.source) == [id]]
         cell.source += "\n# mine"
@@ -63,7 +64,7 @@ def test_it_survives_a_restart(save, shown):
     save("01/rmse", lambda y, y_hat: np.mean(y))
     save("01/r-squared", run=False)
     text = shown()
-    for expected in ["1 of 6 right", "mae ✓", "rmse ✗", "r-squared ◐", "leave-one-out ○"]:
+    for expected in ["1 of 10 right", "mae ✓", "rmse ✗", "r-squared ◐", "leave-one-out ○"]:
         assert expected in text
 
 
@@ -82,14 +83,14 @@ def test_it_travels_with_a_download(folder, save, shown, monkeypatch, in_jupyter
     (elsewhere / "broken.ipynb").write_text("{")
     monkeypatch.setattr(progress, "STARTED_IN", elsewhere)
     monkeypatch.setenv("JPY_SESSION_NAME", "mine (1).ipynb" * in_jupyterlab)
-    assert "1 of 6" in shown()
+    assert "1 of 10" in shown()
 
 
 def test_a_fresh_copy_starts_afresh_but_the_course_remembers(folder, save, shown):
     save("01/mae")
     (folder / FIRST).rename(folder / "first try.ipynb")
     main(["start", str(folder), "--no-launch"])
-    assert "0 of 6 right" in shown() and f"({FIRST}) | 1 of 6 | ◐ begun" in shown("course")
+    assert "0 of 10 right" in shown() and f"({FIRST}) | 1 of 10 | ◐ begun" in shown("course")
 
 
 def test_the_course_shows_what_is_done_begun_and_next(folder, save, shown):
@@ -98,11 +99,30 @@ def test_the_course_shows_what_is_done_begun_and_next(folder, save, shown):
     save("09/piece-slopes")
     save("00/centre")
     text = shown("course")
-    assert "**Next:** [1 · " in text and "| 1 of 1 | ✓ done" in text
+    assert "**Next:** [0b · " in text and "| 1 of 1 | ✓ done" in text
     assert text.count("◐ begun") == 1 and text.count("○ not started") == len(LESSONS) - 2
     save("09/own-knots")
     assert f"({LESSONS['09'].name}), exercise `09/truncated-powers`" in shown("course")
     assert bookmark.last_worked_in(folder) == LESSONS["09"].name
+
+
+def test_a_labs_findings_count(save, shown):
+    save("01/lab-temperature", 25.3)
+    save("01/lab-miss", 4.8)
+    text = shown()
+    for expected in ["1 of 10 right", "lab-temperature ✓", "lab-miss ✗", "lab-niveus ○"]:
+        assert expected in text
+
+
+def test_a_lesson_is_done_without_going_further(save, shown):
+    for exercise in key.entries("17", key.Exercise):
+        assert "✓ done" not in shown("course")
+        save(exercise.id)
+        if exercise.id == "17/boost":
+            break
+    assert "| 4 of 5 | ✓ done" in shown("course")
+    helpers.check("17/duality-gap", ...)
+    assert "17/duality-gap ○ not started (going further)" in shown()
 
 
 def test_an_unknown_scope_names_the_choices():

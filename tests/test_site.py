@@ -79,11 +79,21 @@ def test_every_figure_has_its_alt_text_and_every_explorer_a_still(lesson):
 def test_hints_answers_and_quizzes_are_there_and_folded(lesson):
     number, _, page = lesson
     exercises, quizzes = key.entries(number, key.Exercise), key.entries(number, key.Quiz)
-    assert len(page.select(".hint")) == sum(len(exercise.hints) for exercise in exercises)
+    assert len(page.select(".hint")) == sum(len(p.hints) for p in key.entries(number, key.Problem))
+    models = [answer.get_text().strip() for answer in page.select(".model pre")]
+    assert models == [lab.working()[0] for lab in key.entries(number, key.Lab)]
     answers = [answer.get_text().strip() for answer in page.select(".solution pre")]
     assert answers == [key.code(exercise.solution).strip() for exercise in exercises]
     assert [b.text for b in page.select(".quiz .right b")] == [quiz.right for quiz in quizzes]
     assert not page.select("details[open]")
+
+
+def test_what_is_folded_in_the_notebook_is_folded_on_the_page(lesson):
+    _, notebook, page = lesson
+    folded = {c.source for c in notebooks.code_cells(notebook) if notebooks.is_folded(c)}
+    assert {listing.get_text().strip() for listing in page.select(".folded pre")} == folded
+    assert all(fold.summary.text in fold.pre.text for fold in page.select(".folded"))
+    assert "Double-click" not in page.get_text()
 
 
 def test_no_card_speaks_to_a_running_kernel(lesson):

@@ -47,6 +47,8 @@ def test_every_figure_formula_exercise_and_quiz_has_a_slide(number, deck):
     formulas = [block for block in lessons.read(LESSONS[number]).blocks if block.kind == "formula"]
     assert len(deck.select(".body div.math")) >= len(formulas)
     assert len(deck.select(".solution .step")) >= len(key.entries(number, key.Exercise))
+    models = [h for h in deck.select(".answer h2") if h.text == "What we would say"]
+    assert len(models) == len(key.entries(number, key.Lab))
     rights = [quiz.right for quiz in key.entries(number, key.Quiz)]
     assert [letter.text for letter in deck.select(".quiz .right b")] == rights
 

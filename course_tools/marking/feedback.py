@@ -63,7 +63,7 @@ def _write_page(outputs: Outputs, path: Path, title: str, body: str) -> None:
 
 
 def _feedback(result: Result) -> str:
-    html = f"<p><b>{result.total} of {len(result.marks)}</b> exercises are right.</p>"
+    html = f"<p><b>{result.total} of {len(result.marks)}</b> answers are right.</p>"
     html += "".join(f"<p>{escape(note)}</p>" for note in result.remarks)
     for id in result.ids:
         mark = result.marks[id]

@@ -15,6 +15,7 @@ from course_tools.marking.dependencies import ONLY_SHOWS, needed
 from course_tools.statements import Statement, parse
 from helpers import key
 from helpers.checking.stored import EXERCISE_ID, Cell, read_cells
+from helpers.paths import lesson_of
 
 FIRST_CELL = (
     "import matplotlib.pyplot as plt\nimport numpy as np\nimport pandas as pd\nimport helpers"
@@ -23,7 +24,7 @@ FIRST_CELL = (
 
 @dataclass(frozen=True)
 class Answer:
-    """Statements, each with its line in its cell, after which ``expression`` is the function."""
+    """Statements, each with its line in its cell, after which ``expression`` is the answer."""
 
     id: str
     statements: tuple[tuple[int, str], ...] = ()
@@ -44,20 +45,21 @@ class Check:
 
 
 @cache
-def exercises() -> dict[str, key.Exercise]:
-    return {e.id: e for lesson in key.lessons() for e in key.entries(lesson, key.Exercise)}
+def exercises() -> dict[str, key.Task]:
+    """All that earns a mark, the labs' findings included."""
+    return {e.id: e for lesson in key.lessons() for e in key.entries(lesson, key.Task)}
 
 
 @cache
 def _signatures() -> dict[str, tuple[str, ...]]:
-    solutions = {id: exercise.solution for id, exercise in exercises().items()}
+    solutions = {id: e.solution for id, e in exercises().items() if isinstance(e, key.Exercise)}
     return {id: (f.__name__, *inspect.signature(f).parameters) for id, f in solutions.items()}
 
 
 @cache
 def _handed_out(lesson: str) -> set[str]:
     """The statements that the lesson came with."""
-    paths = [path for path in notebooks.lesson_paths() if path.name.startswith(lesson)]
+    paths = [path for path in notebooks.lesson_paths() if lesson_of(path.name) == lesson]
     found = [Notebook(read_cells(path.read_bytes())) for path in paths]
     return {s.source for notebook in found for cell in notebook.code for s in cell}
 
@@ -66,7 +68,7 @@ class Notebook:
     """Answers are found by their `check` call or, where that has gone, by the function's name."""
 
     def __init__(self, cells: Sequence[Cell]) -> None:
-        lessons = {id[:2] for cell in cells for id in EXERCISE_ID.findall(cell.source)}
+        lessons = {lesson_of(id) for cell in cells for id in EXERCISE_ID.findall(cell.source)}
         self.cells: list[Cell] = []
         self.code: list[tuple[Statement, ...]] = []
         self.broken: dict[str, str] = {}
@@ -81,7 +83,7 @@ class Notebook:
         self.checks = list(self._checks())
         self.checks += self._unchecked(lessons)
         self.ids = {check.id for check in self.checks} | set(self.broken)
-        self.lessons = {id[:2] for id in self.ids}
+        self.lessons = {lesson_of(id) for id in self.ids}
 
     def _checks(self) -> Iterator[Check]:
         variables = {}
@@ -102,7 +104,7 @@ class Notebook:
             for id, signature in _signatures().items()
             if id not in checked
             and signature[0] in names
-            and (id[:2] in lessons if lessons else signature in defined)
+            and (lesson_of(id) in lessons if lessons else signature in defined)
         ]
 
     def told(self, id: str) -> set[str]:
@@ -128,7 +130,7 @@ class Notebook:
             for end in range(len(self.cells), check.cell + 1, -1):  # they went on, and came back
                 yield self._answer(check, range(end))
             named = [s for cell in self.code for s in cell if check.expression in s.binds]
-            if named and named[-1].source not in _handed_out(id[:2]):  # or wrote it again below
+            if named and named[-1].source not in _handed_out(lesson_of(id)):  # or rewrote it
                 at_the_end = Check(id, check.expression, len(self.code), 0)
                 yield self._answer(at_the_end, range(len(self.code)))
 
@@ -152,7 +154,7 @@ class Notebook:
         acted = [
             at
             for at, s in enumerate(before)
-            if s.source not in _handed_out(check.id[:2])
+            if s.source not in _handed_out(lesson_of(check.id))
             and (s.sets & imported or (thorough and _may_matter(s)))
         ]
         statements = needed(history, len(before), check.expression, acted)
@@ -162,11 +164,9 @@ class Notebook:
 
 
 def _mentioned(source: str, lessons: set[str]) -> list[str]:
-    return [
-        id
-        for id, (name, *_) in _signatures().items()
-        if (id in source or f"def {name}(" in source) and (not lessons or id[:2] in lessons)
-    ]
+    defined = [id for id, (name, *_) in _signatures().items() if f"def {name}(" in source]
+    named = [id for id in EXERCISE_ID.findall(source) if id in exercises()]
+    return [id for id in [*named, *defined] if not lessons or lesson_of(id) in lessons]
 
 
 def _may_matter(statement: Statement) -> bool:

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import signal
 import tempfile
 from pathlib import Path, PurePosixPath
@@ -17,6 +18,7 @@ from course_tools.marking.submissions import Sorting
 from course_tools.marking.uploads import Reader, printable
 from course_tools.writing import write_whole
 from helpers import key
+from helpers.paths import lesson_of
 
 MAX_WORKERS = 4
 INTERRUPTED = 130  # as a shell reports Ctrl+C
@@ -52,7 +54,7 @@ def _validate(options: argparse.Namespace) -> None:
 
 
 def _chosen(options: argparse.Namespace) -> set[str]:
-    return {number.zfill(2) for number in options.lessons or []}
+    return {re.sub(r"^\d(?!\d)", r"0\g<0>", number) for number in options.lessons or []}
 
 
 def _grade(options: argparse.Namespace, outputs: Outputs, scratch: Path) -> int:
@@ -61,7 +63,7 @@ def _grade(options: argparse.Namespace, outputs: Outputs, scratch: Path) -> int:
     if options.lessons:
         lessons = _chosen(options)
         reason = f"lesson {', '.join(sorted(lessons))}, as --lessons says"
-    ids = [id for id in exercises() if id[:2] in lessons]
+    ids = [id for id in exercises() if lesson_of(id) in lessons]
     notes = [*sorting.notes, f"Marked out of {len(ids)}: {reason}."]
     results = [Result(student, ids) for student in sorting.students]
     answered = [id for id in ids if any(student.copies(id) for student in sorting.students)]

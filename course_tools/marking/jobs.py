@@ -25,6 +25,7 @@ from course_tools.marking.marks import Mark
 from helpers import key
 from helpers.cards import Verbatim
 from helpers.checking.judge import Verdict, judge
+from helpers.findings import Finding
 
 NO_INPUT = "input() has nobody to answer it. Use the function's arguments."
 
@@ -33,8 +34,11 @@ NO_INPUT = "input() has nobody to answer it. Use the function's arguments."
 def warm_up(id: str) -> None:
     """Judging the key imports most of what an answer will, and works out what to expect."""
     matplotlib.use("agg")  # a window would wait for someone to close it
-    exercise = key.find(id, key.Exercise)
-    judge(exercise, exercise.solution)
+    task = key.find(id, key.Task)
+    if isinstance(task, Finding):
+        task.mistake_behind(task.accepted[0])
+    elif isinstance(task, key.Exercise):
+        judge(task, task.solution)
 
 
 def mark(job: bytes, ready: Callable[[], object]) -> bytes:
@@ -52,12 +56,12 @@ def mark(job: bytes, ready: Callable[[], object]) -> bytes:
             importlib.import_module(module)
     ready()
     try:
-        function = eval(answer["expression"], variables)
+        given = eval(answer["expression"], variables)
     except Exception as error:
-        lost = ["Your function could not be found:", _complaint(error)]
+        lost = ["Your answer could not be found:", _complaint(error)]
         verdict = Verdict("wrong", lost, failure="call", error=error)
     else:
-        verdict = judge(key.find(answer["id"], key.Exercise), function)
+        verdict = judge(key.find(answer["id"], key.Task), given)
     parts = list(verdict.parts)
     if verdict.failure and stopped:
         parts += ["Code that it depends on also failed:", *map(_complaint, stopped[:3])]

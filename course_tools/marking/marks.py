@@ -56,7 +56,7 @@ TIMED_OUT = Mark(
 )
 SLOW_SET_UP = Mark(
     "wrong",
-    ("The code that your function depends on did not finish in time.",),
+    ("The code that your answer depends on did not finish in time.",),
     problem="time limit for the code that it depends on (a larger --timeout raises it)",
 )
 MISSING = Mark("missing", ("No answer to this exercise was found.",))

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from course_tools.marking.marks import Mark
 from course_tools.marking.students import MAX_COPIES, File, Student
 from course_tools.updating import REFERENCE
+from helpers.paths import lesson_of
 
 MAX_NAMED = 30  # files in one note. Beyond that, their folders are named
 PAGES = {".md", ".ipynb"}  # the look-up pages in a learner's folder, in formats 2 and 1
@@ -74,7 +75,7 @@ class Result:
             yield f"no answers found in {_named(idle)}"
 
     def _on_lessons(self) -> Iterator[str]:
-        counted, handed_in = {id[:2] for id in self.ids}, self.student.lessons
+        counted, handed_in = {lesson_of(id) for id in self.ids}, self.student.lessons
         if handed_in and counted - handed_in:
             yield f"nothing found for lesson {', '.join(sorted(counted - handed_in))}"
         notebooks = {file: file.upload.notebook.lessons for file in self.student.notebooks}

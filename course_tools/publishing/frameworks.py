@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
-from course_tools.publishing.lessons import Block, Code, Question, Text
+from course_tools.publishing.lessons import Block, Code, Text
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ def arrange(blocks: Sequence[Block]) -> list[Block | Row]:
         if any(map(_is_a_break, blocks[first:end])):
             columns: dict[str, list[Block]] = {}
             for fit in fits.values():
-                columns.setdefault(fit.framework, []).append(Code(fit.source))
+                columns.setdefault(fit.framework, []).append(Code(fit.source, folded=fit.folded))
             arranged += [*blocks[done:end], Row(columns, recap=True)]
         else:
             arranged += [*blocks[done:first], *_in_place(blocks[first:end])]
@@ -54,7 +54,7 @@ def _is_a_break(block: Block) -> bool:
     """Whether a block is too big, or too important, to be moved or put into a column."""
     if isinstance(block, Code):
         return bool(block.exercises or block.images)
-    return isinstance(block, Question) or block.kind in {"heading", "table"}
+    return block.kind in {"heading", "table", "quiz", "lab"}
 
 
 def _in_place(blocks: Sequence[Block]) -> Iterator[Block | Row]:

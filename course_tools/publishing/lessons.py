@@ -12,6 +12,7 @@ from course_tools import notebooks, structure
 from course_tools.errors import UserError
 from course_tools.publishing import markup
 from helpers import comparison, key
+from helpers.paths import lesson_of
 
 FRAMEWORKS = {tag: name for tag, (name, _) in comparison.FRAMEWORKS.items()}
 KINDS = {
@@ -52,6 +53,14 @@ class Code:
     alt: str = ""
     framework: str = ""
     exercises: list[key.Exercise] = field(default_factory=list)
+    findings: list[key.Task] = field(default_factory=list)  # of a lab
+    folded: bool = False
+
+    @property
+    def summary(self) -> str:
+        """What stands for the code while it is folded: its opening comment, as in JupyterLab."""
+        opening = self.source.partition("\n")[0]
+        return opening.removeprefix("# ") if opening.startswith("# ") else "The code"
 
     @property
     def is_explorer(self) -> bool:
@@ -72,7 +81,15 @@ class Question:
     quiz: key.Quiz
 
 
-Block = Text | Code | Question
+@dataclass(frozen=True)
+class ModelAnswer:
+    """It stands where a learner would write their own answer to a lab."""
+
+    kind: ClassVar[str] = "lab"
+    lab: key.Lab
+
+
+Block = Text | Code | Question | ModelAnswer
 
 
 @dataclass(frozen=True)
@@ -87,8 +104,8 @@ class Lesson:
     duration: str = ""
 
     @property
-    def number(self) -> int:
-        return int(self.name[:2])
+    def number(self) -> str:
+        return lesson_of(self.name).removeprefix("0")
 
     @property
     def source(self) -> str:
@@ -106,25 +123,27 @@ def read_all() -> list[Lesson]:
 def read(path: Path) -> Lesson:
     try:
         notebook = notebooks.read(path)
-        blocks = [block for cell in notebook.cells for block in _blocks(cell)]
+        blocks = [block for cell in notebook.cells for block in _blocks(cell, lesson_of(path.name))]
     except ValueError as error:
         raise UserError(f"{path} is not a notebook: {error}") from error
     except (key.UnknownId, UserError) as error:
         raise UserError(f"{path} cannot be published. {error}") from error
-    title, question = path.stem[3:].replace("_", " ").capitalize(), ""
+    title, question = path.stem.partition("_")[2].replace("_", " ").capitalize(), ""
     if blocks and isinstance(first := blocks[0], Text) and first.level == 1:
-        title = re.sub(r"^\d+ · ", "", first.source)
+        title = re.sub(r"^\d+[a-z]? · ", "", first.source)
         del blocks[0]
     if blocks and isinstance(first := blocks[0], Text) and re.match(r"\*\*.*\*\*$", first.source):
         question = first.source.replace("**", "")
         del blocks[0]
     timing = structure.outline(notebook).timing
-    duration = f"{timing.minutes} minutes" if timing else ""
-    return Lesson(path.stem, title, question, blocks, key.notes(path.name[:2]), duration)
+    duration = f"about {timing.minutes} minutes" if timing else ""
+    return Lesson(path.stem, title, question, blocks, key.notes(lesson_of(path.name)), duration)
 
 
-def _blocks(cell: NotebookNode) -> Iterator[Block]:
-    if cell.cell_type == "markdown":
+def _blocks(cell: NotebookNode, number: str) -> Iterator[Block]:
+    if cell.cell_type == "markdown" and "lab" in cell.metadata.get("tags", []):
+        yield ModelAnswer(key.find(f"{number}/lab", key.Lab))
+    elif cell.cell_type == "markdown":
         source = cell.source
         for name, formats in cell.get("attachments", {}).items():
             for kind, data in formats.items():
@@ -156,13 +175,15 @@ def _code(cell: NotebookNode, source: str) -> Code:
     outputs = [shown for stored in cell.outputs if (shown := _output(stored))]
     if FEEDBACK.search(cell.source):  # these cards speak to somebody with a running kernel
         outputs = [output for output in outputs if "course-card" not in output.content]
-    ids = structure.ids(source) if "exercise" in tags else []
+    ids = structure.ids(source)
     return Code(
         source,
         outputs,
         alt=cell.metadata.get("alt") or "A figure drawn by the lesson's code.",
         framework=next((tag for tag in tags if tag in FRAMEWORKS), ""),
-        exercises=[key.find(id, key.Exercise) for id in ids],
+        exercises=[key.find(id, key.Exercise) for id in ids if "exercise" in tags],
+        findings=[key.find(id, key.Task) for id in ids if "lab" in tags],
+        folded=notebooks.is_folded(cell),
     )
 
 

@@ -12,7 +12,16 @@ from math import ceil
 from typing import Any, TypeVar
 
 from course_tools.publishing import markup, sentences
-from course_tools.publishing.lessons import FRAMEWORKS, Block, Code, Lesson, Output, Question, Text
+from course_tools.publishing.lessons import (
+    FRAMEWORKS,
+    Block,
+    Code,
+    Lesson,
+    ModelAnswer,
+    Output,
+    Question,
+    Text,
+)
 from helpers import key
 
 MOST_LINES = 17  # of code and printed output on one slide
@@ -47,6 +56,7 @@ class _Storyboard:
         self.explorer_notes = iter(lesson.notes.explorers if lesson.notes else [])
         self.queue = list(lesson.blocks)
         self.previous: Block | None = None
+        self.setting_a_lab = False  # its every paragraph is for the room to read
 
         title = self.add("title", lesson=lesson)
         if lesson.notes:
@@ -74,8 +84,13 @@ class _Storyboard:
                 slide.advice.append(f"**{chr(ord('A') + number)}.** {why}")
         elif isinstance(block, Code):
             self.code(block)
+        elif isinstance(block, ModelAnswer):
+            self.model_answer(block.lab)
         elif block.kind == "heading":
             self.heading(block)
+        elif block.kind == "paragraph" and self.setting_a_lab:
+            self.unsaid.append(block.source)
+            self.add("exercise", title=self.section, steps=_steps(block.source), source="")
         elif block.kind == "paragraph":
             self.paragraph(block.source)
         elif block.kind == "minutes":
@@ -145,6 +160,7 @@ class _Storyboard:
         self.section = heading.source
         if heading.level > 2:
             return
+        self.setting_a_lab = heading.source.startswith("Lab:")
         if self.upcoming("paragraph").startswith("**"):  # the answer to the opening question
             answer = self.upcoming("paragraph")
             del self.queue[0]
@@ -212,8 +228,11 @@ class _Storyboard:
         if cell.exercises:
             self.exercise("Exercise", [], cell)
             return
+        if cell.findings:
+            self.slides[-1].advice += [line for task in cell.findings for line in _advice(task)]
+            return
         printed = [_narrowed(output) for output in cell.outputs if output.kind != "image"]
-        if cell.images:
+        if cell.images or cell.folded:
             self.figure(cell, printed)
             return
         source = _without_imports(cell.source)
@@ -279,7 +298,7 @@ class _Storyboard:
             for line in ([block.source] if block.kind != "paragraph" else _steps(block.source))
         ]
         pages = _evenly(steps, ceil(len(steps) / ceil((sentences.words(*steps) or 1) / 85)) or 1)
-        advice = [line for exercise in cell.exercises for line in _exercise_advice(exercise)]
+        advice = [line for exercise in cell.exercises for line in _advice(exercise)]
         first, notes = len(self.slides), self.unsaid
         if is_repair and _height(starter) + len(steps) + sentences.words(*steps) / 12 <= 14:
             self.add("exercise", title=title, steps=steps, source=starter)
@@ -296,11 +315,18 @@ class _Storyboard:
                 slide = self.add("solution", title=title, source=piece)
                 slide.advice.append(key.prose(exercise.solution))
 
+    def model_answer(self, lab: key.Lab) -> None:
+        self.setting_a_lab = False
+        first, *others = sentences.split(" ".join(key.prose(lab.solution).split()))
+        detail = " ".join(sentences.opening(others, 60))
+        slide = self.add("answer", question="What we would say", answer=first, detail=detail)
+        slide.advice += [key.prose(lab.solution), *(f"**Look for.** {c}" for c in lab.checklist)]
 
-def _exercise_advice(exercise: key.Exercise) -> Iterator[str]:
-    for number, hint in enumerate(exercise.hints, start=1):
+
+def _advice(task: key.Task) -> Iterator[str]:
+    for number, hint in enumerate(task.hints, start=1):
         yield f"**Hint {number}.** {hint}"
-    for mistake in exercise.mistakes[:5]:  # the commonest come first
+    for mistake in task.mistakes[:5]:  # the commonest come first
         yield f"**Feedback on a common mistake.** {key.prose(mistake)}"
 
 

@@ -135,7 +135,7 @@ def test_names_and_messages_stay_text(confined, tmp_path):
 def test_a_lessons_own_code_is_never_taken_for_an_answer():
     for number, path in LESSONS.items():
         found = Notebook(read_cells(path.read_bytes())).ids
-        assert found == {id for id in exercises() if id.startswith(number)}
+        assert found == {id for id in exercises() if id.startswith(f"{number}/")}
 
 
 @pytest.mark.parametrize("command, share", [(["solutions"], 1), (["start", "--no-launch"], 0)])
