@@ -191,7 +191,7 @@ def best_guess(X: np.ndarray, y: np.ndarray, guesses: list[np.ndarray]) -> int:
     """Score every guess, then ask where the lowest score stands. Much of this course is that
     idea, with cleverer ways to make the guesses."""
     scores = np.array([np.abs(y - X @ w).mean() for w in guesses])
-    return scores.argmin()
+    return int(scores.argmin())
 
 
 def returns_the_score(X: np.ndarray, y: np.ndarray, guesses: list[np.ndarray]) -> float:

@@ -296,136 +296,6 @@ CUT_OFF = Exercise(
 )
 
 
-# Exercise 3
-
-
-def crossover(columns: np.ndarray, exact_ms: np.ndarray, sgd_ms: np.ndarray) -> float:
-    """The lines cross where their difference is zero, and that difference is itself a line. Try it
-    on the timings in `wider`. Small fits are mostly overhead, which flattens both lines, so the
-    widest few give the best forecast."""
-    exact_slope, exact_intercept = np.polyfit(np.log(columns), np.log(exact_ms), deg=1)
-    sgd_slope, sgd_intercept = np.polyfit(np.log(columns), np.log(sgd_ms), deg=1)
-    return np.exp((sgd_intercept - exact_intercept) / (exact_slope - sgd_slope))
-
-
-def stays_in_logs(columns: np.ndarray, exact_ms: np.ndarray, sgd_ms: np.ndarray) -> float:
-    """That is the logarithm of the number of columns. Undo it with `np.exp`."""
-    return np.log(crossover(columns, exact_ms, sgd_ms))
-
-
-def meeting(u: np.ndarray, first: np.ndarray, second: np.ndarray) -> float:
-    slope, intercept = np.polyfit(u, first - second, deg=1)
-    return -intercept / slope
-
-
-def fits_raw_times(columns: np.ndarray, exact_ms: np.ndarray, sgd_ms: np.ndarray) -> float:
-    """You fitted lines to the raw times, which curve. Take logs of the times and the columns."""
-    return meeting(columns, exact_ms, sgd_ms)
-
-
-def loses_a_sign(columns: np.ndarray, exact_ms: np.ndarray, sgd_ms: np.ndarray) -> float:
-    """That is one over the answer, so a sign is reversed. From `b1 + w1 u = b2 + w2 u` it follows
-    that `u = (b2 - b1) / (w1 - w2)`."""
-    return 1 / crossover(columns, exact_ms, sgd_ms)
-
-
-def stays_in_base_ten(*case: Any) -> Any:
-    """That is the base-10 logarithm of the number of columns. Undo it with `10 **`."""
-    return np.log10(crossover(*case))
-
-
-def undoes_base_ten_with_exp(*case: Any) -> Any:
-    """You took base-10 logs, and `np.exp` undoes natural ones. Either base will do, if you go back
-    the way that you came."""
-    return np.exp(stays_in_base_ten(*case))
-
-
-def undoes_natural_logs_with_ten(*case: Any) -> Any:
-    """You took natural logs, and `10 **` undoes base-10 ones. Either base will do, if you go back
-    the way that you came."""
-    return 10 ** stays_in_logs(*case)
-
-
-def loses_a_sign_in_logs(*case: Any) -> Any:
-    """That is minus the logarithm of the answer. Check the order of each subtraction, and then undo
-    the log with `np.exp`."""
-    return -stays_in_logs(*case)
-
-
-def turns_the_fraction_over(*case: Any) -> Any:
-    """You divided the gap in slopes by the gap in intercepts. Either the fraction is upside down,
-    or the two have changed places: `np.polyfit` returns the slope first."""
-    return np.exp(1 / stays_in_logs(*case))
-
-
-def logs_only_the_times(columns: np.ndarray, exact_ms: np.ndarray, sgd_ms: np.ndarray) -> float:
-    """You took logs of the times alone. A power law is straight only when the columns are in logs
-    too."""
-    return meeting(columns, np.log(exact_ms), np.log(sgd_ms))
-
-
-def logs_only_the_columns(columns: np.ndarray, exact_ms: np.ndarray, sgd_ms: np.ndarray) -> float:
-    """You took logs of the columns alone. A power law is straight only when the times are in logs
-    too."""
-    return np.exp(meeting(np.log(columns), exact_ms, sgd_ms))
-
-
-def returns_the_time(columns: np.ndarray, exact_ms: np.ndarray, sgd_ms: np.ndarray) -> float:
-    """That is the *time* at which the lines cross. Return the number of columns."""
-    line = np.polyfit(np.log(columns), np.log(exact_ms), deg=1)
-    return np.exp(np.polyval(line, stays_in_logs(columns, exact_ms, sgd_ms)))
-
-
-def swaps_the_axes(columns: np.ndarray, exact_ms: np.ndarray, sgd_ms: np.ndarray) -> float:
-    """Your lines predict the columns from the time, so their crossing is a time. `np.polyfit` takes
-    the predictor first, and here that is log columns."""
-    exact, sgd = (np.polyfit(np.log(ms), np.log(columns), deg=1) for ms in (exact_ms, sgd_ms))
-    slope, intercept = exact - sgd
-    return np.exp(-intercept / slope)
-
-
-def joins_the_ends(*case: Any) -> Any:
-    """Your lines pass through the first and last timings, and ignore the rest. Timings are noisy,
-    so fit each line to all of them."""
-    return crossover(*(values[[0, -1]] for values in case))
-
-
-def timings() -> list[Case]:
-    columns = 2.0 ** np.arange(4, 10)
-    wobble = np.random.default_rng(0).lognormal(0, 0.1, (2, 6))
-    return [
-        (np.array([1.0, 2, 4]), np.array([1.0, 4, 16]), np.array([10.0, 20, 40])),
-        (columns, 0.01 * columns**1.7 * wobble[0], 0.3 * columns**0.9 * wobble[1]),
-        (columns, 8 * columns**0.6 * wobble[1], 0.05 * columns**1.3 * wobble[0]),
-        (columns, 3 * columns**2 * wobble[0], columns * wobble[1]),  # they cross below one column
-    ]
-
-
-CROSSOVER = Exercise(
-    "16/crossover",
-    crossover,
-    cases=timings,
-    mistakes=[
-        stays_in_logs,
-        fits_raw_times,
-        loses_a_sign,
-        stays_in_base_ten,
-        undoes_base_ten_with_exp,
-        undoes_natural_logs_with_ten,
-        loses_a_sign_in_logs,
-        turns_the_fraction_over,
-        logs_only_the_times,
-        logs_only_the_columns,
-        returns_the_time,
-        swaps_the_axes,
-        joins_the_ends,
-    ],
-    hints=[
-        "`np.polyfit(np.log(columns), np.log(exact_ms), deg=1)` gives a slope and an intercept.",
-        "Set the two lines equal and solve for log columns. Then take `np.exp`.",
-    ],
-)
-
 SORTED_FILE = Quiz(
     "16/sorted-file",
     "A huge file is sorted by price, and one pass of `partial_fit` gives a poor line. Which "
@@ -442,7 +312,7 @@ SORTED_FILE = Quiz(
 )
 
 
-# Exercise 4
+# Exercise 3
 
 
 def one_pass(pieces: list, X_new: np.ndarray) -> np.ndarray:
@@ -611,7 +481,7 @@ WHICH_METHOD = Quiz(
 )
 
 
-# Exercise 5
+# Exercise 4
 
 
 def combine(triangles: list[np.ndarray], n: int) -> tuple[np.ndarray, float]:
@@ -762,9 +632,139 @@ COMBINE = Exercise(
     ],
 )
 
+# Exercise 5
+
+
+def crossover(columns: np.ndarray, exact_ms: np.ndarray, sgd_ms: np.ndarray) -> float:
+    """The lines cross where their difference is zero, and that difference is itself a line. Try it
+    on the timings in `wider`. Small fits are mostly overhead, which flattens both lines, so the
+    widest few give the best forecast."""
+    exact_slope, exact_intercept = np.polyfit(np.log(columns), np.log(exact_ms), deg=1)
+    sgd_slope, sgd_intercept = np.polyfit(np.log(columns), np.log(sgd_ms), deg=1)
+    return np.exp((sgd_intercept - exact_intercept) / (exact_slope - sgd_slope))
+
+
+def stays_in_logs(columns: np.ndarray, exact_ms: np.ndarray, sgd_ms: np.ndarray) -> float:
+    """That is the logarithm of the number of columns. Undo it with `np.exp`."""
+    return np.log(crossover(columns, exact_ms, sgd_ms))
+
+
+def meeting(u: np.ndarray, first: np.ndarray, second: np.ndarray) -> float:
+    slope, intercept = np.polyfit(u, first - second, deg=1)
+    return -intercept / slope
+
+
+def fits_raw_times(columns: np.ndarray, exact_ms: np.ndarray, sgd_ms: np.ndarray) -> float:
+    """You fitted lines to the raw times, which curve. Take logs of the times and the columns."""
+    return meeting(columns, exact_ms, sgd_ms)
+
+
+def loses_a_sign(columns: np.ndarray, exact_ms: np.ndarray, sgd_ms: np.ndarray) -> float:
+    """That is one over the answer, so a sign is reversed. From `b1 + w1 u = b2 + w2 u` it follows
+    that `u = (b2 - b1) / (w1 - w2)`."""
+    return 1 / crossover(columns, exact_ms, sgd_ms)
+
+
+def stays_in_base_ten(*case: Any) -> Any:
+    """That is the base-10 logarithm of the number of columns. Undo it with `10 **`."""
+    return np.log10(crossover(*case))
+
+
+def undoes_base_ten_with_exp(*case: Any) -> Any:
+    """You took base-10 logs, and `np.exp` undoes natural ones. Either base will do, if you go back
+    the way that you came."""
+    return np.exp(stays_in_base_ten(*case))
+
+
+def undoes_natural_logs_with_ten(*case: Any) -> Any:
+    """You took natural logs, and `10 **` undoes base-10 ones. Either base will do, if you go back
+    the way that you came."""
+    return 10 ** stays_in_logs(*case)
+
+
+def loses_a_sign_in_logs(*case: Any) -> Any:
+    """That is minus the logarithm of the answer. Check the order of each subtraction, and then undo
+    the log with `np.exp`."""
+    return -stays_in_logs(*case)
+
+
+def turns_the_fraction_over(*case: Any) -> Any:
+    """You divided the gap in slopes by the gap in intercepts. Either the fraction is upside down,
+    or the two have changed places: `np.polyfit` returns the slope first."""
+    return np.exp(1 / stays_in_logs(*case))
+
+
+def logs_only_the_times(columns: np.ndarray, exact_ms: np.ndarray, sgd_ms: np.ndarray) -> float:
+    """You took logs of the times alone. A power law is straight only when the columns are in logs
+    too."""
+    return meeting(columns, np.log(exact_ms), np.log(sgd_ms))
+
+
+def logs_only_the_columns(columns: np.ndarray, exact_ms: np.ndarray, sgd_ms: np.ndarray) -> float:
+    """You took logs of the columns alone. A power law is straight only when the times are in logs
+    too."""
+    return np.exp(meeting(np.log(columns), exact_ms, sgd_ms))
+
+
+def returns_the_time(columns: np.ndarray, exact_ms: np.ndarray, sgd_ms: np.ndarray) -> float:
+    """That is the *time* at which the lines cross. Return the number of columns."""
+    line = np.polyfit(np.log(columns), np.log(exact_ms), deg=1)
+    return np.exp(np.polyval(line, stays_in_logs(columns, exact_ms, sgd_ms)))
+
+
+def swaps_the_axes(columns: np.ndarray, exact_ms: np.ndarray, sgd_ms: np.ndarray) -> float:
+    """Your lines predict the columns from the time, so their crossing is a time. `np.polyfit` takes
+    the predictor first, and here that is log columns."""
+    exact, sgd = (np.polyfit(np.log(ms), np.log(columns), deg=1) for ms in (exact_ms, sgd_ms))
+    slope, intercept = exact - sgd
+    return np.exp(-intercept / slope)
+
+
+def joins_the_ends(*case: Any) -> Any:
+    """Your lines pass through the first and last timings, and ignore the rest. Timings are noisy,
+    so fit each line to all of them."""
+    return crossover(*(values[[0, -1]] for values in case))
+
+
+def timings() -> list[Case]:
+    columns = 2.0 ** np.arange(4, 10)
+    wobble = np.random.default_rng(0).lognormal(0, 0.1, (2, 6))
+    return [
+        (np.array([1.0, 2, 4]), np.array([1.0, 4, 16]), np.array([10.0, 20, 40])),
+        (columns, 0.01 * columns**1.7 * wobble[0], 0.3 * columns**0.9 * wobble[1]),
+        (columns, 8 * columns**0.6 * wobble[1], 0.05 * columns**1.3 * wobble[0]),
+        (columns, 3 * columns**2 * wobble[0], columns * wobble[1]),  # they cross below one column
+    ]
+
+
+CROSSOVER = Exercise(
+    "16/crossover",
+    crossover,
+    cases=timings,
+    mistakes=[
+        stays_in_logs,
+        fits_raw_times,
+        loses_a_sign,
+        stays_in_base_ten,
+        undoes_base_ten_with_exp,
+        undoes_natural_logs_with_ten,
+        loses_a_sign_in_logs,
+        turns_the_fraction_over,
+        logs_only_the_times,
+        logs_only_the_columns,
+        returns_the_time,
+        swaps_the_axes,
+        joins_the_ends,
+    ],
+    hints=[
+        "`np.polyfit(np.log(columns), np.log(exact_ms), deg=1)` gives a slope and an intercept.",
+        "Set the two lines equal and solve for log columns. Then take `np.exp`.",
+    ],
+)
+
 NOTES = Notes(
-    cut="Skip the section on time and memory, and run the polish and the Keras cell without "
-    "reading them. The lesson also divides well into two sittings, after the exam.",
+    cut="Run the polish and the Keras cell without reading "
+    "them. The lesson also divides well into two sittings, after the exam.",
     explorers=[
         "Stop at 4 and have the room extend both lines: where does each reach zero? Then tick the "
         "box, and come back to it when Wampler5 appears in the exam.",

@@ -303,141 +303,6 @@ PENALTY = Exercise(
 )
 
 
-# Exercise 3
-
-
-def duality_gap(Z: np.ndarray, y: np.ndarray, a: np.ndarray, alpha: float) -> float:
-    """The shares give the weights, and the weights give the residuals. The gap is zero only at the
-    ridge solution, so it certifies an answer without our knowing the right one. ML.NET stops when
-    the gap is a small fraction of the loss."""
-    w = Z.T @ a
-    residuals = y - Z @ w
-    return np.sum((residuals - alpha * a) ** 2)
-
-
-def sums_the_residuals(Z: np.ndarray, y: np.ndarray, a: np.ndarray, alpha: float) -> float:
-    """That is the sum of squared residuals, which is not zero even at the solution. Subtract
-    `alpha * a` from the residuals before squaring."""
-    return duality_gap(Z, y, a, 0)
-
-
-def reverses_the_residuals(Z: np.ndarray, y: np.ndarray, a: np.ndarray, alpha: float) -> float:
-    """A sign is reversed. The residual is `y` minus the prediction, and the violation is the
-    residual minus `alpha * a`."""
-    return duality_gap(Z, y, a, -alpha)
-
-
-def averages_the_violations(Z: np.ndarray, y: np.ndarray, a: np.ndarray, alpha: float) -> float:
-    """You averaged over the rows. The ridge loss here is a sum, and so is its gap."""
-    return duality_gap(Z, y, a, alpha) / len(y)
-
-
-def squares_the_sum(*case: Any) -> Any:
-    """You added the violations and then squared, which lets them cancel. Square each one first."""
-    return np.sum(violations(*case)) ** 2
-
-
-def violations(Z: np.ndarray, y: np.ndarray, a: np.ndarray, alpha: float) -> np.ndarray:
-    """These are the right violations, one for each row. Square them, and add them up."""
-    return y - Z @ (Z.T @ a) - alpha * a
-
-
-def never_squares(*case: Any) -> Any:
-    """You added the violations as they came, so those of opposite signs cancel. Square each one
-    first."""
-    return np.sum(violations(*case))
-
-
-def adds_the_sizes(*case: Any) -> Any:
-    """You added the sizes of the violations. The gap is the sum of their *squares*."""
-    return np.sum(np.abs(violations(*case)))
-
-
-def squares_each_side(Z: np.ndarray, y: np.ndarray, a: np.ndarray, alpha: float) -> float:
-    """You squared the two sides and then subtracted. A violation is their difference, so subtract
-    first."""
-    return sums_the_residuals(Z, y, a, alpha) - np.sum((alpha * a) ** 2)
-
-
-def squares_each_side_backwards(*case: Any) -> Any:
-    """You subtracted the squared residuals from the squares of `alpha * a`. A violation is the
-    difference between the two sides, so subtract first and then square."""
-    return -squares_each_side(*case)
-
-
-def puts_alpha_on_the_residuals(Z: np.ndarray, y: np.ndarray, a: np.ndarray, alpha: float) -> float:
-    """`alpha` is on the wrong side. It multiplies the share, and not the residual."""
-    return np.sum((alpha * violations(Z, y, a, 0) - a) ** 2)
-
-
-def compares_the_predictions(Z: np.ndarray, y: np.ndarray, a: np.ndarray, alpha: float) -> float:
-    """You compared `alpha * a` with the predictions. It should match the residuals, which are `y`
-    minus those."""
-    return duality_gap(Z, 0 * y, a, -alpha)
-
-
-def divides_the_weights(Z: np.ndarray, y: np.ndarray, a: np.ndarray, alpha: float) -> float:
-    """You divided the weights by `alpha`. In this lesson they are just the rows of `Z`, each times
-    its share, added up."""
-    return duality_gap(Z / alpha**0.5, y, a, alpha)
-
-
-def multiplies_the_weights(Z: np.ndarray, y: np.ndarray, a: np.ndarray, alpha: float) -> float:
-    """You multiplied the weights by `alpha`. They are just the rows of `Z`, each times its share,
-    added up."""
-    return duality_gap(Z * alpha**0.5, y, a, alpha)
-
-
-def solves_for_the_weights(Z: np.ndarray, y: np.ndarray, a: np.ndarray, alpha: float) -> float:
-    """Your residuals are those of the finished ridge fit. The gap is for the weights that these
-    shares give, however far from finished they are."""
-    return np.sum((y - Z @ mlnet_ridge(Z, y, 2 * alpha / len(y)) - alpha * a) ** 2)
-
-
-def takes_shares_for_weights(Z: np.ndarray, y: np.ndarray, a: np.ndarray, alpha: float) -> float:
-    """The shapes in one of your products do not fit. `a` has a share for each *row* of `Z`, and the
-    weights need one entry for each *column*. Build the weights from the shares, and then predict
-    with them."""
-    return np.sum((y - Z @ a - alpha * a) ** 2)
-
-
-def shares() -> list[Case]:
-    X, y = table(15, 3)
-    a = np.random.default_rng(0).normal(0, 0.3, 15)
-    return [
-        (np.array([[-1.0], [0], [1]]), np.array([-2.0, -1, 3]), np.array([0.0, -1, 1]), 2.0),
-        (X - X.mean(axis=0), y - y.mean(), a, 4.0),
-        (X[:, :2] - X[:, :2].mean(axis=0), y.mean() - y, 3 * a, 0.6),
-    ]
-
-
-DUALITY_GAP = Exercise(
-    "17/duality-gap",
-    duality_gap,
-    cases=shares,
-    mistakes=[
-        sums_the_residuals,
-        reverses_the_residuals,
-        averages_the_violations,
-        squares_the_sum,
-        violations,
-        never_squares,
-        adds_the_sizes,
-        squares_each_side,
-        squares_each_side_backwards,
-        puts_alpha_on_the_residuals,
-        compares_the_predictions,
-        divides_the_weights,
-        multiplies_the_weights,
-        solves_for_the_weights,
-        takes_shares_for_weights,
-    ],
-    hints=[
-        "The weights are the rows of `Z`, each multiplied by its share and added up: `Z.T @ a`.",
-        "The residuals are `y - Z @ w`. Subtract `alpha * a`, square, and sum.",
-    ],
-)
-
 TREES = Quiz(
     "17/trees",
     "Boosted trees are trained on houses of 50 to 200 square metres, whose prices rise steadily "
@@ -454,7 +319,7 @@ TREES = Quiz(
 )
 
 
-# Exercise 4
+# Exercise 3
 
 
 def best_split(x: np.ndarray, y: np.ndarray, rows_per_leaf: int) -> float:
@@ -664,7 +529,7 @@ BEST_SPLIT = Exercise(
 )
 
 
-# Exercise 5
+# Exercise 4
 
 
 def boost(X: np.ndarray, y: np.ndarray, X_new: np.ndarray, trees: int, rate: float) -> np.ndarray:
@@ -830,9 +695,143 @@ BOOST = Exercise(
     ],
 )
 
+# Exercise 5
+
+
+def duality_gap(Z: np.ndarray, y: np.ndarray, a: np.ndarray, alpha: float) -> float:
+    """The shares give the weights, and the weights give the residuals. The gap is zero only at the
+    ridge solution, so it certifies an answer without our knowing the right one. ML.NET stops when
+    the gap is a small fraction of the loss."""
+    w = Z.T @ a
+    residuals = y - Z @ w
+    return np.sum((residuals - alpha * a) ** 2)
+
+
+def sums_the_residuals(Z: np.ndarray, y: np.ndarray, a: np.ndarray, alpha: float) -> float:
+    """That is the sum of squared residuals, which is not zero even at the solution. Subtract
+    `alpha * a` from the residuals before squaring."""
+    return duality_gap(Z, y, a, 0)
+
+
+def reverses_the_residuals(Z: np.ndarray, y: np.ndarray, a: np.ndarray, alpha: float) -> float:
+    """A sign is reversed. The residual is `y` minus the prediction, and the violation is the
+    residual minus `alpha * a`."""
+    return duality_gap(Z, y, a, -alpha)
+
+
+def averages_the_violations(Z: np.ndarray, y: np.ndarray, a: np.ndarray, alpha: float) -> float:
+    """You averaged over the rows. The ridge loss here is a sum, and so is its gap."""
+    return duality_gap(Z, y, a, alpha) / len(y)
+
+
+def squares_the_sum(*case: Any) -> Any:
+    """You added the violations and then squared, which lets them cancel. Square each one first."""
+    return np.sum(violations(*case)) ** 2
+
+
+def violations(Z: np.ndarray, y: np.ndarray, a: np.ndarray, alpha: float) -> np.ndarray:
+    """These are the right violations, one for each row. Square them, and add them up."""
+    return y - Z @ (Z.T @ a) - alpha * a
+
+
+def never_squares(*case: Any) -> Any:
+    """You added the violations as they came, so those of opposite signs cancel. Square each one
+    first."""
+    return np.sum(violations(*case))
+
+
+def adds_the_sizes(*case: Any) -> Any:
+    """You added the sizes of the violations. The gap is the sum of their *squares*."""
+    return np.sum(np.abs(violations(*case)))
+
+
+def squares_each_side(Z: np.ndarray, y: np.ndarray, a: np.ndarray, alpha: float) -> float:
+    """You squared the two sides and then subtracted. A violation is their difference, so subtract
+    first."""
+    return sums_the_residuals(Z, y, a, alpha) - np.sum((alpha * a) ** 2)
+
+
+def squares_each_side_backwards(*case: Any) -> Any:
+    """You subtracted the squared residuals from the squares of `alpha * a`. A violation is the
+    difference between the two sides, so subtract first and then square."""
+    return -squares_each_side(*case)
+
+
+def puts_alpha_on_the_residuals(Z: np.ndarray, y: np.ndarray, a: np.ndarray, alpha: float) -> float:
+    """`alpha` is on the wrong side. It multiplies the share, and not the residual."""
+    return np.sum((alpha * violations(Z, y, a, 0) - a) ** 2)
+
+
+def compares_the_predictions(Z: np.ndarray, y: np.ndarray, a: np.ndarray, alpha: float) -> float:
+    """You compared `alpha * a` with the predictions. It should match the residuals, which are `y`
+    minus those."""
+    return duality_gap(Z, 0 * y, a, -alpha)
+
+
+def divides_the_weights(Z: np.ndarray, y: np.ndarray, a: np.ndarray, alpha: float) -> float:
+    """You divided the weights by `alpha`. In this lesson they are just the rows of `Z`, each times
+    its share, added up."""
+    return duality_gap(Z / alpha**0.5, y, a, alpha)
+
+
+def multiplies_the_weights(Z: np.ndarray, y: np.ndarray, a: np.ndarray, alpha: float) -> float:
+    """You multiplied the weights by `alpha`. They are just the rows of `Z`, each times its share,
+    added up."""
+    return duality_gap(Z * alpha**0.5, y, a, alpha)
+
+
+def solves_for_the_weights(Z: np.ndarray, y: np.ndarray, a: np.ndarray, alpha: float) -> float:
+    """Your residuals are those of the finished ridge fit. The gap is for the weights that these
+    shares give, however far from finished they are."""
+    return np.sum((y - Z @ mlnet_ridge(Z, y, 2 * alpha / len(y)) - alpha * a) ** 2)
+
+
+def takes_shares_for_weights(Z: np.ndarray, y: np.ndarray, a: np.ndarray, alpha: float) -> float:
+    """The shapes in one of your products do not fit. `a` has a share for each *row* of `Z`, and the
+    weights need one entry for each *column*. Build the weights from the shares, and then predict
+    with them."""
+    return np.sum((y - Z @ a - alpha * a) ** 2)
+
+
+def shares() -> list[Case]:
+    X, y = table(15, 3)
+    a = np.random.default_rng(0).normal(0, 0.3, 15)
+    return [
+        (np.array([[-1.0], [0], [1]]), np.array([-2.0, -1, 3]), np.array([0.0, -1, 1]), 2.0),
+        (X - X.mean(axis=0), y - y.mean(), a, 4.0),
+        (X[:, :2] - X[:, :2].mean(axis=0), y.mean() - y, 3 * a, 0.6),
+    ]
+
+
+DUALITY_GAP = Exercise(
+    "17/duality-gap",
+    duality_gap,
+    cases=shares,
+    mistakes=[
+        sums_the_residuals,
+        reverses_the_residuals,
+        averages_the_violations,
+        squares_the_sum,
+        violations,
+        never_squares,
+        adds_the_sizes,
+        squares_each_side,
+        squares_each_side_backwards,
+        puts_alpha_on_the_residuals,
+        compares_the_predictions,
+        divides_the_weights,
+        multiplies_the_weights,
+        solves_for_the_weights,
+        takes_shares_for_weights,
+    ],
+    hints=[
+        "The weights are the rows of `Z`, each multiplied by its share and added up: `Z.T @ a`.",
+        "The residuals are `y - Z @ w`. Subtract `alpha * a`, square, and sum.",
+    ],
+)
+
 NOTES = Notes(
-    cut="Show SDCA's code without the derivation, and leave exercises 2, 3 and 5 as homework. Keep "
-    "the trees, which the capstone can use.",
+    cut="Show SDCA's code without the derivation, and leave exercises 2 and 4 as homework.",
     explorers=[
         "Run the slider to 1,000 on raw powers, then tick the box and run it again. Ask whether "
         "this explains 310 million before anyone reads on: the sizes of the errors say no.",
