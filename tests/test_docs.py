@@ -79,4 +79,4 @@ def test_the_recipe_for_adding_an_exercise_works_from_start_to_finish(tmp_path):
     python("pytest", lesson, "tests/test_notebooks.py", "-k", "01")
     python("course_tools", "solutions", tmp_path / "solved")
     marks = python("course_tools", "grade", tmp_path / "solved", "--lessons", "1", "--unconfined")
-    assert "solved: 7 of 7" in marks
+    assert "solved: 11 of 11" in marks
