@@ -1,9 +1,16 @@
 """Multiple regression."""
 
+from collections.abc import Iterator
+from functools import cache
+from itertools import combinations
+
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 
-from helpers.key import Case, Exercise, Notes, Quiz
+import helpers
+from helpers.findings import Choice, Number
+from helpers.key import Case, Exercise, Lab, Notes, Quiz
 
 
 def table(rows: int, columns: int) -> tuple[np.ndarray, np.ndarray]:
@@ -142,7 +149,8 @@ def adjusted_slope(x: np.ndarray, other: np.ndarray, y: np.ndarray) -> float:
     """The residuals say who has more `x` than is usual for their `other`. The slope on them is
     always exactly the multiple regression's coefficient of `x`. If `other` predicts `x` well,
     little is left over, and the coefficient rests on very little: that is collinearity."""
-    left_over = x - np.polyval(np.polyfit(other, x, deg=1), other)
+    w, b = np.polyfit(other, x, deg=1)
+    left_over = x - (b + w * other)
     return np.polyfit(left_over, y, deg=1)[0]
 
 
@@ -257,21 +265,6 @@ ADJUSTED_SLOPE = Exercise(
     ],
 )
 
-COEFFICIENT = Quiz(
-    "04/coefficient",
-    "In the four-predictor model, `union_yes` is 1.47 and `experience` is 0.11. Does union "
-    "membership matter thirteen times as much as experience?",
-    {
-        "Yes: its coefficient is thirteen times as large.": "They are in different units. Measure "
-        "experience in decades and its coefficient is 1.07, with no change to the model.",
-        "Only if both coefficients were fitted to the same workers.": "They were, but their units "
-        "differ. Ask what a realistic difference in each predictor is worth.",
-        "Only if you mean a single year of experience.": "Membership goes with as much pay as 13 "
-        "or 14 years of experience. A coefficient's size means nothing without its unit.",
-    },
-    right="C",
-)
-
 
 # Exercise 3
 
@@ -376,6 +369,318 @@ DUMMY_TRAP = Exercise(
     hints=[
         "Print `dummies`. What do its columns add up to in every row?",
         "`pd.get_dummies` has an argument that leaves out the first level.",
+    ],
+)
+
+FIT_TRANSFORM = Quiz(
+    "04/fit-transform",
+    "You ran `scaler.fit_transform(X_train)`, and fitted a model to the result. What do you give "
+    "that model, to predict for `X_test`?",
+    {
+        "`scaler.fit_transform(X_test)`": "That learns a new mean and SD from the test rows, so "
+        "the same worker would get a different number from the one that the model learned on.",
+        "`scaler.transform(X_test)`": "The scaler still holds the training rows' mean and SD, so "
+        "the test rows arrive on the scale that the model knows.",
+        "`X_test`, as it is": "The model's slopes are per SD. It would take 12 years of school "
+        "for 12 SDs above the mean.",
+    },
+    right="B",
+)
+
+COEFFICIENT = Quiz(
+    "04/coefficient",
+    "In the four-predictor model, `union_yes` is 1.47 and `experience` is 0.11. Does union "
+    "membership matter thirteen times as much as experience?",
+    {
+        "Yes: its coefficient is thirteen times as large.": "They are in different units. Measure "
+        "experience in decades and its coefficient is 1.07, with no change to the model.",
+        "Only if both coefficients were fitted to the same workers.": "They were, but their units "
+        "differ. Ask what a realistic difference in each predictor is worth.",
+        "Only if you mean a single year of experience.": "Membership goes with as much pay as 13 "
+        "or 14 years of experience. A coefficient's size means nothing without its unit.",
+    },
+    right="C",
+)
+
+COLLINEAR = Quiz(
+    "04/collinear",
+    "You predict height from the length of the left leg and of the right leg. The coefficients "
+    "come out as +9 and -7. What should you conclude?",
+    {
+        "Only their sum, about 2, is well determined.": "The two columns are nearly the same, so "
+        "the fit can trade one coefficient against the other. Keep one leg, or average them.",
+        "A long right leg makes people shorter.": "That coefficient compares people whose right "
+        "legs differ while their left legs match. There are hardly any, so it is mostly noise.",
+        "The model's predictions will be poor.": "For people with matching legs they will be "
+        "fine: 9 - 7 is a sensible slope. Only someone with unequal legs would get a wild one.",
+    },
+    right="A",
+)
+
+CAUSE = Quiz(
+    "04/cause",
+    "Which evidence would best show that an extra year of school *causes* higher pay?",
+    {
+        "The same coefficient in a survey of a million workers.": "More rows make the association "
+        "more precise. An unmeasured confounder would distort it just as much.",
+        "Higher pay among people whom a lottery kept in school for longer.": "A lottery has no "
+        "link with family or talent, so it balances even what nobody measured.",
+        "A model with more predictors and an R² of 0.9.": "R² measures prediction. A model can "
+        "predict very well from things that cause nothing.",
+    },
+    right="B",
+)
+
+
+# Lab
+
+BEDROOMS, AREA = "bedroom_abvgr", "gr_liv_area"
+OTHERS = ("lot_area", "year_built", "neighborhood", "bldg_type")
+HER_AREA, EXTENSION_AREA = 1600, 400
+
+
+@cache
+def house_tables() -> dict[str, pd.DataFrame]:
+    """All the sales, and the parts of them that someone might reasonably keep."""
+    houses = helpers.load("ames")
+    return {
+        "all": houses,
+        "not huge": houses[houses[AREA] < 4000],
+        "one family": houses[houses["bldg_type"] == "OneFam"],
+        "usual bedrooms": houses[houses[BEDROOMS].between(2, 4)],
+    }
+
+
+def price_slopes(houses: pd.DataFrame, columns: list[str]) -> pd.Series:
+    X = pd.get_dummies(houses[columns], drop_first=True, dtype=float)
+    found = with_intercept(X.to_numpy(), houses["sale_price"].to_numpy(float))
+    return pd.Series(found[1:], index=X.columns)
+
+
+def other_columns() -> list[tuple[str, ...]]:
+    return [chosen for size in range(len(OTHERS) + 1) for chosen in combinations(OTHERS, size)]
+
+
+@cache
+def at_a_fixed_area() -> list[pd.Series]:
+    """The slopes of every model that has both the bedrooms and the floor area."""
+    return [
+        price_slopes(houses, [BEDROOMS, AREA, *others])
+        for houses in house_tables().values()
+        for others in other_columns()
+    ]
+
+
+def walls() -> Iterator[float]:
+    """The wall adds a bedroom and no floor, so the floor area must be held fixed. The figure
+    depends a good deal on what else you hold fixed, but for a house like hers it is a fall."""
+    yield from (found[BEDROOMS] for found in at_a_fixed_area())
+    houses = house_tables()["all"]
+    for width in [50, 100, 200, 300]:
+        near = houses[(houses[AREA] - HER_AREA).abs() <= width]
+        yield price_slopes(near, [BEDROOMS])[BEDROOMS]
+        means = near.groupby(BEDROOMS)["sale_price"].mean()
+        yield from (means[3] - means[2], means[4] - means[3])
+
+
+def lets_the_house_grow() -> Iterator[float]:
+    """That compares small houses with large ones, since houses with more bedrooms tend to have
+    more floor. Her house will not grow."""
+    for houses in house_tables().values():
+        yield price_slopes(houses, [BEDROOMS])[BEDROOMS]
+    for others in other_columns():
+        yield price_slopes(house_tables()["all"], [BEDROOMS, *others])[BEDROOMS]
+
+
+def reads_the_slope_of_area() -> Iterator[float]:
+    """That is the size of the slope for one square foot. `coef_` follows the order of your columns,
+    so print each coefficient beside its name."""
+    yield from (found[AREA] for found in at_a_fixed_area()[: len(other_columns())])
+
+
+WALL = Number(
+    "04/lab-wall",
+    walls,
+    [lets_the_house_grow, reads_the_slope_of_area],
+    hints=[
+        "Picture her house before the wall and after it. Which columns change, and which do not?",
+        "Fit the price to the bedrooms and the floor area together, and read the bedrooms' slope.",
+    ],
+    slack=1500,
+)
+
+
+def extensions() -> Iterator[float]:
+    """Two predictors change at once, so both slopes count: one bedroom, and 400 square feet. It is
+    the space that goes with a higher price."""
+    yield from (found[BEDROOMS] + EXTENSION_AREA * found[AREA] for found in at_a_fixed_area())
+
+
+def counts_only_the_floor() -> Iterator[float]:
+    """That is for 400 more square feet, and leaves out the bedroom. This plan changes two of the
+    columns."""
+    yield from (EXTENSION_AREA * found[AREA] for found in at_a_fixed_area()[: len(other_columns())])
+    yield EXTENSION_AREA * price_slopes(house_tables()["all"], [AREA])[AREA]
+
+
+def counts_only_the_bedroom() -> Iterator[float]:
+    """That is a bedroom with no more floor, as with the wall. This time the house does grow."""
+    yield from (found[BEDROOMS] for found in at_a_fixed_area())
+
+
+def takes_an_average_bedroom() -> Iterator[float]:
+    """That is about the slope of bedrooms alone, which comes with however much floor an extra
+    bedroom usually brings. You know how much this one brings."""
+    yield price_slopes(house_tables()["all"], [BEDROOMS])[BEDROOMS]
+
+
+def adds_two_simple_slopes() -> Iterator[float]:
+    """That looks like the slopes of two separate lines, added. Each already includes some of the
+    other, so the space is counted twice. Take both slopes from one model."""
+    houses = house_tables()["all"]
+    bedroom, foot = (price_slopes(houses, [column])[column] for column in (BEDROOMS, AREA))
+    yield bedroom + EXTENSION_AREA * foot
+
+
+EXTENSION = Number(
+    "04/lab-extension",
+    extensions,
+    [
+        counts_only_the_floor,
+        counts_only_the_bedroom,
+        takes_an_average_bedroom,
+        adds_two_simple_slopes,
+    ],
+    hints=[
+        "Which columns does this plan change, and by how much?",
+        "Multiply each change by its slope, and add. Or predict for a house before and after.",
+    ],
+    slack=1000,
+)
+
+
+def moves_it_most(houses: pd.DataFrame, columns: list[str]) -> str:
+    start = price_slopes(houses, columns)[BEDROOMS]
+    moves = {c: abs(price_slopes(houses, [*columns, c])[BEDROOMS] - start) for c in OTHERS}
+    return max(moves, key=lambda column: moves[column])
+
+
+def confounders() -> Iterator[str]:
+    """Houses that fit many bedrooms into their floor tend to stand in the cheaper parts of town.
+    Compare within a neighbourhood, and about half of the fall goes."""
+    yield from (moves_it_most(houses, [BEDROOMS, AREA]) for houses in house_tables().values())
+
+
+def starts_without_the_area() -> Iterator[str]:
+    """It does move the slope of bedrooms alone. But a model that suits the wall has the floor area
+    in it from the start, so add the other four columns to that one."""
+    yield AREA
+    yield moves_it_most(house_tables()["all"], [BEDROOMS])
+
+
+def tries_only_numbers() -> Iterator[str]:
+    """Of the columns of numbers, that one moves it most. Have you tried the columns of words, as
+    dummies?"""
+    yield "year_built"
+
+
+CONFOUNDER = Choice(
+    "04/lab-confounder",
+    confounders,
+    [starts_without_the_area, tries_only_numbers],
+    hints=[
+        "Loop over the unused columns. Fit a model with each, and print the bedrooms' slope.",
+        "`pd.get_dummies(houses[chosen], drop_first=True)` suits any list of columns, `chosen`.",
+    ],
+    options=[AREA, *OTHERS],
+)
+
+
+def claims_no_more_than_is_known() -> Iterator[str]:
+    """Among houses of her size there is no gain. But the fall shrinks as more is held fixed, and
+    the table compares different houses: it has none before and after a wall."""
+    yield "no support"
+
+
+def believes_the_builder() -> Iterator[str]:
+    """Houses with more bedrooms do fetch more, but they are larger. What happens among houses of
+    one size?"""
+    yield "gain"
+
+
+def takes_it_for_a_cause() -> Iterator[str]:
+    """That reads an association as a cause. How far did one more column move your figure? And what
+    about the things that the table does not record, such as the state of the kitchen?"""
+    yield "loss"
+
+
+ADVICE = Choice(
+    "04/lab-advice",
+    claims_no_more_than_is_known,
+    [believes_the_builder, takes_it_for_a_cause],
+    hints=[
+        "Does your figure keep its sign from one sound model to the next? Does it keep its size?",
+        "A regression holds fixed only what was measured. What else could differ between houses?",
+    ],
+    options=["gain", "loss", "no support"],
+)
+
+
+def price_a_bedroom() -> tuple[float, float, str, str]:
+    """The sales give you no reason to build the wall. Houses with one more bedroom do fetch about
+    14,000 dollars more, but they are larger. Among houses of the same floor area they fetch about
+    29,000 less, and about 14,000 less if they are also in the same neighbourhood, which is the
+    figure that I would quote. That does not mean that a wall would cost you so much: one column
+    halved the figure, and the table says nothing of kitchens or finish. It is space that goes with
+    price: a new bedroom of 400 square feet goes with about 23,000 more, before the builder's
+    bill. (The plot has one exception: in houses far smaller than yours, a third bedroom goes with a
+    little more.)"""
+    from sklearn.linear_model import LinearRegression
+
+    houses = helpers.load("ames")
+
+    def fit(columns: list[str]) -> np.ndarray:
+        X = pd.get_dummies(houses[columns], drop_first=True, dtype=float)
+        return LinearRegression().fit(X, houses["sale_price"]).coef_
+
+    both = ["bedroom_abvgr", "gr_liv_area"]
+    print(f"A bedroom, with nothing held fixed: {fit(['bedroom_abvgr'])[0]:,.0f}")
+    print(f"At a fixed floor area: {fit(both)[0]:,.0f}")
+    for column in ["lot_area", "year_built", "neighborhood", "bldg_type"]:
+        print(f"  and a fixed {column}: {fit(both + [column])[0]:,.0f}")
+
+    found = fit(both + ["neighborhood"])
+    wall, extension = found[0], found[0] + 400 * found[1]
+    print(f"Within a neighbourhood, a new bedroom of 400 square feet: {extension:,.0f}")
+
+    houses = houses.assign(band=250 * (houses["gr_liv_area"] / 250).round())
+    fig, ax = plt.subplots()
+    for bedrooms in [2, 3, 4]:
+        rows = houses[houses["bedroom_abvgr"] == bedrooms]
+        bands = rows.groupby("band")["sale_price"].agg(["mean", "count"])
+        bands = bands[bands["count"] >= 20]  # fewer make a shaky average
+        ax.plot(bands.index, bands["mean"], marker="o", label=f"{bedrooms} bedrooms")
+    ax.set(title="At the same floor area, more bedrooms mostly go with a lower price")
+    ax.set(xlabel="Floor area (square feet, to the nearest 250)", ylabel="Mean price (dollars)")
+    ax.legend()
+    plt.show()
+    return wall, extension, "neighborhood", "no support"
+
+
+LAB = Lab(
+    "04/lab",
+    price_a_bedroom,
+    [WALL, EXTENSION, CONFOUNDER, ADVICE],
+    checklist=[
+        "A rounded figure in dollars, with the columns that it holds fixed named in plain words.",
+        "A plot that compares houses of like size, so that she can see where the builder errs.",
+        'Wording such as "goes with", and something unmeasured that could account for the gap.',
+    ],
+    hints=[
+        "Test the builder's claim first. Then ask what else differs between houses with few "
+        "bedrooms and houses with many: `groupby` will show you.",
+        "Write a function that takes a list of columns and returns the slopes. Trying another "
+        "model is then one line.",
     ],
 )
 
@@ -494,21 +799,6 @@ INTERACTION = Exercise(
         "You need three columns: `x`, `member` and their product.",
         "Write out the prediction with `member` set to 0, then to 1. What multiplies `x` in each?",
     ],
-)
-
-COLLINEAR = Quiz(
-    "04/collinear",
-    "You predict height from the length of the left leg and of the right leg. The coefficients "
-    "come out as +9 and -7. What should you conclude?",
-    {
-        "Only their sum, about 2, is well determined.": "The two columns are nearly the same, so "
-        "the fit can trade one coefficient against the other. Keep one leg, or average them.",
-        "A long right leg makes people shorter.": "That coefficient compares people whose right "
-        "legs differ while their left legs match. There are hardly any, so it is mostly noise.",
-        "The model's predictions will be poor.": "For people with matching legs they will be "
-        "fine: 9 - 7 is a sensible slope. Only someone with unequal legs would get a wild one.",
-    },
-    right="A",
 )
 
 
@@ -739,26 +1029,13 @@ INFLATION = Exercise(
     ],
     hints=[
         "Loop over the columns. Each in turn plays the part of `y`.",
-        "`np.delete(X, j, axis=1)` is `X` without column `j`, and a model's `score` is its R².",
+        "Fit `X[:, j]` from `np.delete(X, j, axis=1)`. That model's `score` is its R².",
     ],
 )
 
-CAUSE = Quiz(
-    "04/cause",
-    "Which evidence would best show that an extra year of school *causes* higher pay?",
-    {
-        "The same coefficient in a survey of a million workers.": "More rows make the association "
-        "more precise. An unmeasured confounder would distort it just as much.",
-        "Higher pay among people whom a lottery kept in school for longer.": "A lottery has no "
-        "link with family or talent, so it balances even what nobody measured.",
-        "A model with more predictors and an R² of 0.9.": "R² measures prediction. A model can "
-        "predict very well from things that cause nothing.",
-    },
-    right="B",
-)
-
 NOTES = Notes(
-    cut="Skip the interaction section and exercise 6. Keep whitening: later lessons rely on it.",
+    cut="Leave exercise 2 as homework, and show whitening by its picture alone. Keep `fit` against "
+    "`transform`: later lessons rely on it. With two sittings, break after exercise 3.",
     explorers=[
         "Take a vote before each tick. End on occupation, and ask whether it belongs in the model.",
         "Step up to 0.995. Have the class read both standard deviations aloud at each stop.",
@@ -767,6 +1044,8 @@ NOTES = Notes(
         "That a predictor has one true coefficient, whatever else is in the model.",
         "That a larger coefficient marks a more important predictor.",
         "That holding more things fixed always gets nearer to the cause.",
+        "That new rows need a `fit_transform` of their own.",
+        "In the lab, that a negative coefficient is what building the wall would cost her.",
     ],
     discussion=[
         "An employer says that its pay gap vanishes once job title is held fixed. What has that "

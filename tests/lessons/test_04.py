@@ -2,6 +2,8 @@ import numpy as np
 import statsmodels.formula.api as smf
 from pytest import approx
 
+import helpers
+from solutions import lesson_04 as key
 from tests.lessons.common import Lesson
 from tests.lessons.second_opinion import mean_interval, quoted
 from tests.running import R
@@ -41,3 +43,35 @@ class TestMultipleRegression(Lesson):
         model = smf.ols(formula, run["workers"]).fit(cov_type="HC3")
         assert np.std(run["halves"]) == approx(model.bse["education"], rel=0.15)
         assert list(model.conf_int().loc["education"]) == approx([0.75, 1.10], abs=0.02)
+
+    def test_whitening_by_hand_is_what_pca_does(self, run):
+        by_pca = run["PCA"](whiten=True).fit_transform(run["scaled"])
+        assert np.abs(run["white"]) == approx(np.abs(by_pca), rel=1e-3)
+        assert np.cov(run["white"].T, ddof=0) == approx(np.eye(2), abs=1e-9)
+
+    def test_the_drawn_descent_stalls_in_the_valley_and_arrives_in_the_bowl(self, run):
+        valley, bowl = (np.linalg.norm(end - best) for end, best in run["walks"])
+        assert valley > 2 and bowl < 1e-6
+
+
+class TestBedroomLab:
+    def test_a_bedroom_goes_with_a_fall_only_when_the_floor_area_is_fixed(self):
+        assert max(key.walls()) < 0 < min(key.lets_the_house_grow())
+
+    def test_the_neighbourhood_halves_the_fall_so_it_is_no_measure_of_the_wall(self):
+        houses, formula = helpers.load("ames"), "sale_price ~ bedroom_abvgr + gr_liv_area"
+        plain, local = (
+            smf.ols(formula + more, houses).fit().params["bedroom_abvgr"]
+            for more in ["", " + neighborhood"]
+        )
+        assert local / plain == approx(0.5, abs=0.05)
+        assert set(key.confounders()) == {"neighborhood"}
+        assert helpers.check("04/lab-wall", local).status == "right"
+
+    def test_the_year_built_moves_it_most_among_the_numbers(self):
+        houses, both = helpers.load("ames"), [key.BEDROOMS, key.AREA]
+        start, lot, year = (
+            key.price_slopes(houses, both + more)[key.BEDROOMS]
+            for more in [[], ["lot_area"], ["year_built"]]
+        )
+        assert abs(year - start) > abs(lot - start)
