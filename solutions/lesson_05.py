@@ -1,8 +1,16 @@
 """Polynomial regression."""
 
-import numpy as np
+from collections.abc import Iterator
+from functools import cache
 
-from helpers.key import Case, Exercise, Function, Notes, Quiz
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from numpy.polynomial import Polynomial
+
+import helpers
+from helpers.findings import Choice, Number
+from helpers.key import Case, Exercise, Function, Lab, Notes, Quiz
 
 
 def bent_points(n: int) -> tuple[np.ndarray, np.ndarray]:
@@ -627,6 +635,251 @@ CALENDAR_YEARS = Exercise(
     ],
 )
 
+
+# Lab
+
+DEGREES = range(2, 13)  # cross-validation can favour any of these, depending on the shuffle
+
+
+@cache
+def sales() -> pd.DataFrame:
+    houses = helpers.load("ames")
+    return houses.assign(age=houses["year_sold"] - houses["year_built"])
+
+
+def age_and_price(rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    return rows["age"].to_numpy(float), rows["sale_price"].to_numpy(float)
+
+
+def samples() -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """All the sales, those left without the outliers, and some training sets."""
+    rows = sales()
+    yield age_and_price(rows)
+    yield age_and_price(rows[rows["gr_liv_area"] < 4000])
+    yield age_and_price(rows[rows["sale_price"] < 500_000])
+    for seed in range(5):
+        yield age_and_price(rows.sample(frac=0.75, random_state=seed))
+
+
+def prices_at(ages: list[int]) -> Iterator[np.ndarray]:
+    """From curves, and from the houses nearest in age."""
+    for age, price in samples():
+        for degree in DEGREES:
+            yield Polynomial.fit(age, price, degree)(np.array(ages))
+    age, price = age_and_price(sales())
+    for width in [2, 5, 10]:
+        yield np.array([price[np.abs(age - at) <= width].mean() for at in ages])
+
+
+def lines_at(ages: list[int]) -> Iterator[np.ndarray]:
+    return (Polynomial.fit(age, price, 1)(np.array(ages)) for age, price in samples())
+
+
+def drops() -> Iterator[float]:
+    """Prices fall fastest among the youngest houses. Every curve from degree 2 up agrees on that,
+    and so do the houses nearest to those two ages."""
+    return (young - old for young, old in prices_at([5, 35]))
+
+
+def takes_equal_bites() -> Iterator[float]:
+    """That is what a straight line says, and a line assumes the very claim that she wants checked.
+    Plot it over the sales, or compare it with the houses nearest in age."""
+    return (young - old for young, old in lines_at([5, 35]))
+
+
+def gives_one_price() -> Iterator[float]:
+    """That is about the price at one of the two ages. She wants the gap between them."""
+    yield from Polynomial.fit(*age_and_price(sales()), 3)(np.array([5, 35]))
+
+
+DROP = Number(
+    "05/lab-drop",
+    drops,
+    [takes_equal_bites, gives_one_price],
+    hints=[
+        "Plot price against age. Does it fall as fast on the right as on the left?",
+        "Choose a degree by cross-validation, fit it to all the rows, and predict `[[5], [35]]`.",
+    ],
+    slack=3000,
+)
+
+
+def centuries() -> Iterator[float]:
+    """By then the fall has long since levelled off. Houses so old are few, so sound curves differ
+    a little here."""
+    return (price for (price,) in prices_at([100]))
+
+
+def keeps_falling() -> Iterator[float]:
+    """That is about what a straight line says. Average the houses between 90 and 110 years old:
+    does the line pass through them?"""
+    return (price for (price,) in lines_at([100]))
+
+
+def ignores_the_age() -> Iterator[float]:
+    """That is about the average of all the houses, young and old. Ask your model about age 100."""
+    yield sales()["sale_price"].mean()
+
+
+CENTURY = Number(
+    "05/lab-century",
+    centuries,
+    [keeps_falling, ignores_the_age],
+    hints=[
+        "Use the same model as before, and check it against the houses nearest to that age.",
+        "A pipeline standardises for you, so give `predict` the age in years: `[[100]]`.",
+    ],
+    slack=3000,
+)
+
+
+def fold_errors(degree: int, folds: int = 5, seed: int = 0) -> np.ndarray:
+    age, price = age_and_price(sales())
+    misses = fold_misses((age - age.mean()) / age.std(), price, degree, folds, seed)
+    return np.array([np.mean(fold**2) ** 0.5 for fold in misses])
+
+
+def held_out_errors() -> Iterator[float]:
+    """Every modest curve scores much the same, and beats the line. With so many rows, the training
+    RMSE is hardly lower, but only held-out rows could show that. The miss is large because houses
+    of one age differ in so much else."""
+    for degree in range(2, 10):
+        for folds, seed in [(5, 0), (5, 1), (5, 42), (3, 0), (10, 0), (20, 0)]:
+            yield fold_errors(degree, folds, seed).mean()
+
+
+def scores_the_line() -> Iterator[float]:
+    """That is about the score of a straight line, or of a curve so high in degree that it swings at
+    the edges. (One unlucky test set can give it too.) Cross-validate several degrees."""
+    yield fold_errors(1).mean()
+
+
+def scores_the_baseline() -> Iterator[float]:
+    """That is the SD of the prices: the miss of someone who does not know the age at all."""
+    yield sales()["sale_price"].std()
+
+
+def keeps_it_negative() -> Iterator[float]:
+    """An RMSE cannot be negative. `cross_val_score` turns the sign, so turn it back."""
+    yield -fold_errors(3).mean()
+
+
+def reports_r_squared() -> Iterator[float]:
+    """That is not in dollars. Without `scoring`, `cross_val_score` gives R²."""
+    yield 1 - np.mean(fold_errors(3) ** 2) / sales()["sale_price"].var()
+
+
+MISS = Number(
+    "05/lab-miss",
+    held_out_errors,
+    [scores_the_line, scores_the_baseline, keeps_it_negative, reports_r_squared],
+    hints=[
+        "One test set depends on the luck of the split. How can every sale be held out once?",
+        "Give `cross_val_score` shuffled folds and the lesson's `scoring`, and average its scores.",
+    ],
+    slack=1000,
+)
+
+
+def declines_to_extrapolate() -> Iterator[str]:
+    """The oldest house sold was 136. Curves that agree inside the data, and score alike, give
+    wildly different prices at 160."""
+    yield "cannot tell"
+
+
+def follows_a_curve_up() -> Iterator[str]:
+    """Some curves do turn up. How old is the oldest house in the table? Ask a few other degrees,
+    which score as well as yours, about 160."""
+    yield "more"
+
+
+def follows_a_curve_down() -> Iterator[str]:
+    """A line says so, and so do some curves. How many houses in the table are near that age? Ask
+    degrees 2 to 7 about 160, and compare."""
+    yield "less"
+
+
+def extends_the_level_stretch() -> Iterator[str]:
+    """Prices are about level among the old houses in the table, and it is a fair guess that they
+    stay so. But is it the sales that say it? Look for the oldest of them."""
+    yield "the same"
+
+
+FARMHOUSE = Choice(
+    "05/lab-farmhouse",
+    declines_to_extrapolate,
+    [follows_a_curve_up, follows_a_curve_down, extends_the_level_stretch],
+    hints=[
+        "Compare your model's answer with the rows nearest to the question.",
+        "Print the prediction at 160 for each degree, beside its cross-validated RMSE.",
+    ],
+    options=["more", "less", "the same", "cannot tell"],
+)
+
+
+def price_by_age() -> tuple[float, float, float, str]:
+    """In Ames, prices fall steeply with age at first, and level off after about 60 years. A house
+    of 35 fetches some 83,000 dollars less than a house of 5, while one of 100 still fetches about
+    130,000. Those are averages: for any one house, age alone misses by about 62,000. They compare
+    different houses, too, and do not follow one as it ages: the newest are larger than the
+    middle-aged, and so are the very oldest. No house sold was over 136, so these sales cannot price
+    the farmhouse."""
+    from sklearn.linear_model import LinearRegression
+    from sklearn.model_selection import KFold, cross_val_score
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import PolynomialFeatures, StandardScaler
+
+    sales = helpers.load("ames")
+    sales = sales.assign(age=sales["year_sold"] - sales["year_built"])
+    X, y = sales[["age"]].to_numpy(float), sales["sale_price"].to_numpy(float)
+
+    folds = KFold(5, shuffle=True, random_state=0)
+    curves, errors = {}, {}
+    for degree in range(1, 8):
+        powers = PolynomialFeatures(degree, include_bias=False)
+        model = make_pipeline(StandardScaler(), powers, LinearRegression())
+        scores = cross_val_score(model, X, y, cv=folds, scoring="neg_root_mean_squared_error")
+        curves[degree], errors[degree] = model.fit(X, y), -scores.mean()
+        farmhouse = model.predict([[160]])[0]
+        print(f"degree {degree}: RMSE {errors[degree]:,.0f}, price at 160 years {farmhouse:,.0f}")
+
+    # All the curves score alike, so we take a low degree. The cubic, unlike the parabola, can
+    # level off without turning steeply up again.
+    at_5, at_35, at_100 = curves[3].predict([[5], [35], [100]])
+    print(f"The cubic: {at_5:,.0f} at 5 years, {at_35:,.0f} at 35, {at_100:,.0f} at 100")
+    print(f"The oldest house was {X.max():.0f}")
+    for low, high in [(0, 20), (30, 90), (110, 140)]:
+        rows = sales[(sales["age"] >= low) & (sales["age"] <= high)]
+        print(f"Ages {low} to {high}: {rows['gr_liv_area'].mean():,.0f} square feet on average")
+
+    grid = np.linspace(0, X.max(), 200).reshape(-1, 1)
+    fig, ax = plt.subplots()
+    ax.scatter(X, y, alpha=0.15)
+    ax.plot(grid, curves[1].predict(grid), color="black", linestyle="--", label="equal bites")
+    ax.plot(grid, curves[3].predict(grid), color="C1", label="a cubic")
+    ax.set(title="Prices fall for about 60 years, then level off")
+    ax.set(xlabel="Age when sold (years)", ylabel="Price (dollars)")
+    ax.legend()
+    plt.show()
+    return at_5 - at_35, at_100, errors[3], "cannot tell"
+
+
+LAB = Lab(
+    "05/lab",
+    price_by_age,
+    [DROP, CENTURY, MISS, FARMHOUSE],
+    checklist=[
+        "The shape in plain words: where the fall is steep, and where it stops.",
+        "A plot with the sales under the curve, and a curve that ends where the data end.",
+        "The typical miss for one house, so that nobody takes an average for a valuation.",
+        "No claim that old age raises a price, on the strength of a curve's last few houses.",
+    ],
+    hints=[
+        "Her sentence describes a straight line. Draw one over the sales, and see where it misses.",
+        "Borrow the lesson's `polynomial` function and its loop over degrees.",
+    ],
+)
+
 NOTES = Notes(
     cut="Skip the weighted-sum explorer and exercises 2 and 4. Keep cross-validation.",
     explorers=[
@@ -638,6 +891,7 @@ NOTES = Notes(
         "That a curve cannot come from linear regression.",
         "That the curve with the least training error is the best.",
         "That a steep polynomial is exponential growth.",
+        "In the lab, that a good cross-validated score vouches for a curve beyond the data.",
     ],
     discussion=[
         "The curve of degree 9 makes no errors. How would you convince a manager to prefer one "

@@ -2,8 +2,10 @@ import numpy as np
 from pytest import approx
 from scipy.interpolate import CubicSpline, PchipInterpolator
 
+import helpers
+from solutions import lesson_05 as key
 from tests.lessons.common import Lesson
-from tests.lessons.second_opinion import quoted
+from tests.lessons.second_opinion import quoted, spline_at
 from tests.running import R
 
 
@@ -42,3 +44,24 @@ class TestPolynomialRegression(Lesson):
 
         winners = [min(range(1, 6), key=lambda d: score(d, seed)) for seed in range(20)]
         assert winners.count(2) >= 18
+
+    def test_the_loop_over_folds_is_what_cross_val_score_does(self, run):
+        data = run["polynomial"](2), run["X_train"], run["y_train"]
+        scores = run["cross_val_score"](*data, cv=run["folds"], scoring=run["scoring"])
+        assert run["errors"] == approx(-scores)
+
+
+class TestAgeLab:
+    def test_a_spline_passes_and_agrees_that_the_fall_levels_off(self):
+        at_5, at_35, at_60, at_100 = spline_at([5, 35, 60, 100], *key.age_and_price(key.sales()), 6)
+        assert helpers.check("05/lab-drop", at_5 - at_35).status == "right"
+        assert helpers.check("05/lab-century", at_100).status == "right"
+        assert abs(at_60 - at_100) < (at_5 - at_35) / 4
+
+    def test_curves_that_score_alike_disagree_about_the_farmhouse(self):
+        age, price = key.age_and_price(key.sales())
+        scores = [key.fold_errors(degree).mean() for degree in range(2, 8)]
+        curves = [np.polynomial.Polynomial.fit(age, price, degree) for degree in range(2, 8)]
+        changes = [curve(160) - curve(100) for curve in curves]
+        assert age.max() == 136 and max(scores) < 1.01 * min(scores)
+        assert min(changes) < -100_000 and max(changes) > 100_000
