@@ -1,11 +1,16 @@
 """Gradient descent."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import product
 
+import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 
-from helpers.key import Case, Exercise, Function, Notes, Quiz
+import helpers
+from helpers.findings import Choice, Number
+from helpers.key import Case, Exercise, Function, Lab, Notes, Quiz
 
 Line = tuple[float, float]
 
@@ -113,113 +118,6 @@ TILT = Exercise(
 )
 
 
-# Exercise 2
-
-
-def mae_gradient(x: np.ndarray, y: np.ndarray, w: float, b: float) -> tuple[float, float]:
-    """Where the squared error has `2 * error`, the absolute error has only the error's sign. A
-    point that is missed by a mile pulls no harder than one missed by an inch, which is why this
-    loss is hardly moved by a wild value of `y`."""
-    direction = np.sign(b + w * x - y)
-    return np.mean(direction * x), np.mean(direction)
-
-
-def uses_squared_error(x: np.ndarray, y: np.ndarray, w: float, b: float) -> tuple[float, float]:
-    """That is the gradient of the mean *squared* error. For the absolute error, only the sign of
-    each miss counts, not its size."""
-    error = b + w * x - y
-    return 2 * np.mean(error * x), 2 * np.mean(error)
-
-
-def points_downhill(x: np.ndarray, y: np.ndarray, w: float, b: float) -> tuple[float, float]:
-    """Both signs are reversed. The error is the prediction minus `y`, so that raising `b` raises
-    it."""
-    along_w, along_b = mae_gradient(x, y, w, b)
-    return -along_w, -along_b
-
-
-def keeps_the_two(x: np.ndarray, y: np.ndarray, w: float, b: float) -> tuple[float, float]:
-    """Both are twice too large. The 2 came from the square, and there is no square here."""
-    along_w, along_b = mae_gradient(x, y, w, b)
-    return 2 * along_w, 2 * along_b
-
-
-def keeps_the_sizes(x: np.ndarray, y: np.ndarray, w: float, b: float) -> tuple[float, float]:
-    """You used the size of each error, `|d|`. A tilt is how fast that size *changes*: +1 where the
-    error is positive, and -1 where it is negative."""
-    size = np.abs(b + w * x - y)
-    return np.mean(size * x), np.mean(size)
-
-
-def only_drops_the_two(x: np.ndarray, y: np.ndarray, w: float, b: float) -> tuple[float, float]:
-    """That is half the gradient of the *squared* error, so big misses still pull harder. Here only
-    the sign of each miss counts."""
-    along_w, along_b = uses_squared_error(x, y, w, b)
-    return along_w / 2, along_b / 2
-
-
-def signs_the_product(x: np.ndarray, y: np.ndarray, w: float, b: float) -> Line:
-    """The tilt along `b` is right. Along `w` you took the sign of `error * x`, which loses the size
-    of `x`. Take the sign of the error alone, then multiply."""
-    return mae_gradient(np.sign(x), y - w * x, 0, b)
-
-
-def leaves_out_x(x: np.ndarray, y: np.ndarray, w: float, b: float) -> Line:
-    """The tilt along `b` is right, but `w` needs its own. Raising `w` by a little raises each error
-    by `x` times as much."""
-    _, along_b = mae_gradient(x, y, w, b)
-    return along_b, along_b
-
-
-def averages_before_multiplying(x: np.ndarray, y: np.ndarray, w: float, b: float) -> Line:
-    """Along `w` you multiplied two means. Multiply each sign by its own `x` first, then average."""
-    _, along_b = mae_gradient(x, y, w, b)
-    return along_b * x.mean(), along_b
-
-
-def signs_the_mean(x: np.ndarray, y: np.ndarray, w: float, b: float) -> Line:
-    """You took the sign after averaging, so each tilt is +1 or -1. Take the sign of each error
-    first."""
-    along_w, along_b = uses_squared_error(x, y, w, b)
-    return np.sign(along_w), np.sign(along_b)
-
-
-def sizes_the_product(x: np.ndarray, y: np.ndarray, w: float, b: float) -> Line:
-    """You averaged sizes, so your tilts can never be negative. A tilt is how fast the size
-    *changes*: +1 where the error is positive, and -1 where it is negative."""
-    error = b + w * x - y
-    return np.mean(np.abs(error * x)), np.mean(np.abs(error))
-
-
-def ignores_negative_errors(x: np.ndarray, y: np.ndarray, w: float, b: float) -> Line:
-    """Your negative errors count as 0, as they do in `error > 0`. They should count as -1."""
-    above = b + w * x > y
-    return np.mean(above * x), np.mean(above)
-
-
-MAE_GRADIENT = Exercise(
-    "02/mae-gradient",
-    mae_gradient,
-    cases=lambda: [(X, Y, 0.5, 2.0), (*points(9), 1.0, 0.0), (*points(31), -2.0, 1.3)],
-    mistakes=[
-        uses_squared_error,
-        points_downhill,
-        keeps_the_two,
-        keeps_the_sizes,
-        only_drops_the_two,
-        signs_the_product,
-        leaves_out_x,
-        averages_before_multiplying,
-        signs_the_mean,
-        sizes_the_product,
-        ignores_negative_errors,
-    ],
-    hints=[
-        "Raising `b` by a little raises every error by that much. What does that do to each `|d|`?",
-        "`np.sign(error)` is +1 or -1. It takes the place of `2 * error` in the lesson's gradient.",
-    ],
-)
-
 DIVERGING = Quiz(
     "02/diverging",
     "Your loss reads 12, 30, 95, 410 and 2200 over the first five steps. What do you try first?",
@@ -227,8 +125,8 @@ DIVERGING = Quiz(
         "More steps.": "Each step is making things worse, so more of them end in `nan`.",
         "A smaller learning rate.": "A loss that grows faster and faster means that each step "
         "overshoots by more than the last. Divide the rate by ten and look again.",
-        "A start nearer the answer.": "Each step multiplies the distance from the answer by the "
-        "same factor, wherever you start. A nearer start only delays the explosion.",
+        "A start nearer the answer.": "At this rate each step lands further from the answer than "
+        "it began, wherever you start. A nearer start only delays the explosion.",
     },
     right="B",
 )
@@ -256,7 +154,7 @@ def walk(
 EVERY_ROW = slice(None)
 
 
-# Exercise 3
+# Exercise 2
 
 
 def fit_line(x: np.ndarray, y: np.ndarray, rate: float, steps: int) -> tuple[float, float]:
@@ -363,7 +261,7 @@ REPAIR_DESCENT = Exercise(
 )
 
 
-# Exercise 4
+# Exercise 3
 
 
 def original_units(w_z: float, b_z: float, x: np.ndarray, y: np.ndarray) -> tuple[float, float]:
@@ -506,13 +404,13 @@ NOISE_FLOOR = Quiz(
 )
 
 
-# Exercise 5
+# Exercise 4
 
 
 def one_epoch(x: np.ndarray, y: np.ndarray, rate: float, batch_size: int) -> tuple[float, float]:
-    """`range` with a step gives the first row of each batch. A slice that runs past the end just
-    stops there, and `np.mean` divides by the rows that it really has, so the short last batch
-    needs no special care."""
+    """`range` with a step gives the first row of each batch, and `slice(a, b)` is `a:b` kept
+    under a name. A slice that runs past the end just stops there, and `np.mean` divides by the
+    rows that it really has, so the short last batch needs no special care."""
     w, b = 0.0, 0.0
     for first in range(0, len(x), batch_size):
         rows = slice(first, first + batch_size)
@@ -681,6 +579,386 @@ ONE_EPOCH = Exercise(
 )
 
 
+# The lab
+
+CARBON = {"husks": 35, "wood": 50, "charcoal": 80}
+PRICE = {"husks": 60, "wood": 75, "charcoal": 135}
+
+
+def fuels(element: str = "carbon") -> tuple[np.ndarray, np.ndarray]:
+    table = helpers.load("biomass")
+    return table[element].to_numpy(), table["hhv"].to_numpy()
+
+
+def standardised(values: np.ndarray) -> np.ndarray:
+    return (values - values.mean()) / values.std()
+
+
+def correlation(element: str) -> float:
+    x, y = fuels(element)
+    return fit_line(standardised(x), standardised(y), 0.5, 1)[0]
+
+
+def ranked_elements() -> list[str]:
+    elements = helpers.load("biomass").columns.drop("hhv")
+    return sorted(elements, key=lambda element: -abs(correlation(element)))
+
+
+def best_element() -> Iterator[str]:
+    """Its correlation with the heating value is the furthest from 0, so its line has the smallest
+    error. A scatter plot of each element says the same."""
+    yield ranked_elements()[0]
+
+
+def takes_the_runner_up() -> Iterator[str]:
+    """That one does tell her something, but another tells her far more. Plot the heating value
+    against each of the five."""
+    yield ranked_elements()[1]
+
+
+def trusts_a_raw_slope() -> Iterator[str]:
+    """Its line is steep in raw units, but only because this element varies so little. A slope does
+    not say how closely the points follow the line. Compare the five on standardised data."""
+    yield from ranked_elements()[2:]
+
+
+ELEMENT = Choice(
+    "02/lab-element",
+    best_element,
+    [takes_the_runner_up, trusts_a_raw_slope],
+    hints=[
+        "Draw the heating value against each element in turn. Which band is the narrowest?",
+        "To put a number on it, standardise both columns and descend. That slope is the "
+        "correlation.",
+    ],
+    options=["carbon", "hydrogen", "oxygen", "nitrogen", "sulfur"],
+)
+
+
+def descended(x: np.ndarray, y: np.ndarray) -> Line:
+    return original_units(*fit_line(standardised(x), standardised(y), 0.25, 30), x, y)
+
+
+def sound_lines() -> Iterator[Line]:
+    """From every fuel, without the strays, from the commoner fuels, from a split, and by SGD."""
+    from sklearn.linear_model import SGDRegressor
+
+    x, y = fuels()
+    w, b = descended(x, y)
+    for kept in [x < 60, x < 95, *(np.abs(y - b - w * x) < miss for miss in [np.inf, 9, 5, 3, 2])]:
+        yield descended(x[kept], y[kept])
+    for seed in range(30):
+        rows = np.random.default_rng(seed).permutation(len(x))[: len(x) * 3 // 4]
+        yield descended(x[rows], y[rows])
+    for seed in range(5):
+        model = SGDRegressor(penalty=None, random_state=seed)
+        model.fit(standardised(x).reshape(-1, 1), standardised(y))
+        yield original_units(model.coef_[0], model.intercept_[0], x, y)
+
+
+def stalled_lines() -> Iterator[Line]:
+    for rate, steps in [*product([1e-4, 4e-4], [100, 1000]), (1e-4, 10_000), (3e-4, 10_000)]:
+        yield fit_line(*fuels(), rate, steps)
+
+
+def slopes() -> Iterator[float]:
+    """One fuel, with 97% carbon and little heat, pulls the line down. It is sound to keep it, or
+    to leave it out and say so."""
+    return (w for w, _ in sound_lines())
+
+
+def stalls_in_the_canyon() -> Iterator[float]:
+    """That is where a descent on the raw percentages stalls. Its loss looks level, but the
+    intercept has hardly left its start. More patience is not the cure: change the bowl."""
+    return (w for w, _ in stalled_lines())
+
+
+def reports_the_correlation() -> Iterator[float]:
+    """That is the slope between the standardised columns, in SDs per SD. She needs it in MJ per kg
+    for each percentage point."""
+    yield correlation("carbon")
+
+
+def reports_it_per_sd() -> Iterator[float]:
+    """That is the rise for one *standard deviation* of the element, which is what a regressor
+    behind a scaler learns. She needs the rise for one percentage point."""
+    yield correlation("carbon") * fuels()[1].std()
+
+
+def converts_upside_down() -> Iterator[float]:
+    """That is in percentage points per MJ. Either the two SDs are the wrong way up, or the
+    predictor and the response have changed places."""
+    x, y = fuels()
+    yield descended(y, x)[0]
+
+
+SLOPE = Number(
+    "02/lab-slope",
+    slopes,
+    [stalls_in_the_canyon, reports_the_correlation, reports_it_per_sd, converts_upside_down],
+    hints=[
+        "If the slope is enormous or `nan`, the walk diverged. If it changes when you take ten "
+        "times as many steps, it had not arrived.",
+        "Standardise both columns, descend at a rate of 0.25, and convert back as in exercise 3.",
+    ],
+    slack=0.008,
+)
+
+
+def heats_of_husks() -> Iterator[float]:
+    """The fuels in the table with about as much carbon as the husks agree with the line."""
+    yield from (b + w * CARBON["husks"] for w, b in sound_lines())
+    x, y = fuels()
+    yield y[np.abs(x - CARBON["husks"]) <= 2].mean()
+
+
+def predicts_from_a_stalled_line() -> Iterator[float]:
+    """That comes from a line whose intercept is still near 0, as it is when a descent on raw units
+    stalls. Draw your line over the fuels: does it run below those with little carbon?"""
+    return (b + w * CARBON["husks"] for w, b in stalled_lines() if b < 0.5)
+
+
+def drops_the_intercept() -> Iterator[float]:
+    """That is the slope times the husks' percentage. The intercept is 0 only in standardised
+    units; in hers, it has to be worked out."""
+    yield descended(*fuels())[0] * CARBON["husks"]
+
+
+def leaves_it_standardised() -> Iterator[float]:
+    """That is in standard deviations from the average fuel. Turn it back into MJ per kg."""
+    x, _ = fuels()
+    yield correlation("carbon") * (CARBON["husks"] - x.mean()) / x.std()
+
+
+def feeds_in_a_raw_percentage() -> Iterator[float]:
+    """The line was fitted to a standardised predictor, and you gave it the husks' percentage
+    without taking the mean away. Treat a new value just as you treated the table's."""
+    x, y = fuels()
+    for spread in [1, x.std()]:
+        yield y.mean() + y.std() * correlation("carbon") * CARBON["husks"] / spread
+
+
+HUSKS = Number(
+    "02/lab-husks",
+    heats_of_husks,
+    [
+        predicts_from_a_stalled_line,
+        drops_the_intercept,
+        leaves_it_standardised,
+        feeds_in_a_raw_percentage,
+    ],
+    hints=[
+        "The husks' percentage of your element is in `offers`.",
+        "Standardise it with the table's mean and SD, use the line, and undo the standardising of "
+        "the heat. A pipeline does this for you.",
+    ],
+    slack=0.2,
+)
+
+
+def best_offers() -> Iterator[str]:
+    """It is neither the cheapest by the tonne nor the hottest, but it gives the most heat for each
+    dollar."""
+    for w, b in sound_lines():
+        yield max(PRICE, key=lambda fuel: (b + w * CARBON[fuel]) / PRICE[fuel])
+
+
+def buys_the_cheapest() -> Iterator[str]:
+    """That is the cheapest tonne. But she is buying heat: how much of it does a dollar get her?"""
+    yield min(PRICE, key=lambda fuel: PRICE[fuel])
+
+
+def buys_the_hottest() -> Iterator[str]:
+    """That gives the most heat from a tonne, and it also costs the most. Compare the offers on the
+    two together."""
+    yield max(CARBON, key=lambda fuel: CARBON[fuel])
+
+
+OFFER = Choice(
+    "02/lab-offer",
+    best_offers,
+    [buys_the_cheapest, buys_the_hottest],
+    hints=[
+        "Predict the heating value of all three.",
+        "A tonne gives 1,000 times the heating value, in MJ. Divide that by its price.",
+    ],
+    options=list(PRICE),
+)
+
+
+def choose_a_fuel() -> tuple[str, float, float, str]:
+    """Check the carbon: its correlation with the heating value is 0.92, and the next best is
+    oxygen's -0.54. Expect 2.77 MJ per kg plus 0.339 for each percentage point, give or take 1.5.
+    Buy the wood, which gives about 263 MJ for a dollar, against 244 for the husks and 222 for the
+    charcoal. Its lead over the husks is about the size of the rule's typical miss, so burn a sample
+    before you sign a long contract. One fuel with 97% carbon lies far below the line; we kept it,
+    but it deserves a second test. The descent had finished, because on standardised data, where
+    there is no canyon, ten times as many steps gave the same slope."""
+    fuels = helpers.load("biomass")
+    y = fuels["hhv"].to_numpy()
+    t = (y - y.mean()) / y.std()
+
+    def standardised_slope(x: np.ndarray, steps: int) -> float:
+        z = (x - x.mean()) / x.std()
+        w, b = 0.0, 0.0
+        for _ in range(steps):
+            error = b + w * z - t
+            w = w - 0.25 * 2 * np.mean(error * z)
+            b = b - 0.25 * 2 * np.mean(error)
+        return w  # b stays at 0, since z and t both average 0
+
+    for element in ["carbon", "hydrogen", "oxygen", "nitrogen", "sulfur"]:
+        x = fuels[element].to_numpy()
+        short, long = standardised_slope(x, 30), standardised_slope(x, 300)
+        print(f"{element}: correlation {short:.3f} after 30 steps, {long:.3f} after 300")
+
+    x = fuels["carbon"].to_numpy()
+    w = standardised_slope(x, 30) * y.std() / x.std()
+    b = y.mean() - w * x.mean()
+    print(f"hhv = {b:.2f} + {w:.3f} × carbon, RMSE {np.sqrt(np.mean((b + w * x - y) ** 2)):.2f}")
+
+    carbon = pd.Series({"husks": 35, "wood": 50, "charcoal": 80})
+    price = pd.Series({"husks": 60, "wood": 75, "charcoal": 135})
+    heat = b + w * carbon
+    value = 1000 * heat / price
+    print(pd.DataFrame({"MJ per kg": heat, "MJ per dollar": value}).round(1))
+
+    fig, ax = plt.subplots()
+    ax.scatter(x, y, color="0.7", label="fuels that were burnt")
+    ax.plot(x, b + w * x, color="black", label="the rule")
+    ax.scatter(carbon, heat, color="C1", s=120, label="husks, wood and charcoal")
+    ax.set(title="Heat rises steadily with carbon, apart from a few strays")
+    ax.set(xlabel="Carbon (% by weight)", ylabel="Heating value (MJ per kg)")
+    ax.legend()
+    plt.show()
+    return "carbon", w, heat["husks"], str(value.idxmax())
+
+
+LAB = Lab(
+    "02/lab",
+    choose_a_fuel,
+    [ELEMENT, SLOPE, HUSKS, OFFER],
+    checklist=[
+        "A rule in her units, with its typical miss, and the offers compared by heat for a dollar.",
+        "A labelled plot of the line over the fuels, and a word about the ones far from it.",
+        "A better reason to trust the descent than that its loss had levelled off.",
+    ],
+    hints=[
+        "Look before you descend: one scatter plot for each element will narrow the choice.",
+        "The lesson's `gradient` and `descend` work on any two arrays. Try a rate, watch the loss, "
+        "and remember what became of the millimetres.",
+    ],
+)
+
+
+# Exercise 5
+
+
+def mae_gradient(x: np.ndarray, y: np.ndarray, w: float, b: float) -> tuple[float, float]:
+    """Where the squared error has `2 * error`, the absolute error has only the error's sign. A
+    point that is missed by a mile pulls no harder than one missed by an inch, which is why this
+    loss is hardly moved by a wild value of `y`."""
+    direction = np.sign(b + w * x - y)
+    return np.mean(direction * x), np.mean(direction)
+
+
+def uses_squared_error(x: np.ndarray, y: np.ndarray, w: float, b: float) -> tuple[float, float]:
+    """That is the gradient of the mean *squared* error. For the absolute error, only the sign of
+    each miss counts, not its size."""
+    error = b + w * x - y
+    return 2 * np.mean(error * x), 2 * np.mean(error)
+
+
+def points_downhill(x: np.ndarray, y: np.ndarray, w: float, b: float) -> tuple[float, float]:
+    """Both signs are reversed. The error is the prediction minus `y`, so that raising `b` raises
+    it."""
+    along_w, along_b = mae_gradient(x, y, w, b)
+    return -along_w, -along_b
+
+
+def keeps_the_two(x: np.ndarray, y: np.ndarray, w: float, b: float) -> tuple[float, float]:
+    """Both are twice too large. The 2 came from the square, and there is no square here."""
+    along_w, along_b = mae_gradient(x, y, w, b)
+    return 2 * along_w, 2 * along_b
+
+
+def keeps_the_sizes(x: np.ndarray, y: np.ndarray, w: float, b: float) -> tuple[float, float]:
+    """You used the size of each error, `|d|`. A tilt is how fast that size *changes*: +1 where the
+    error is positive, and -1 where it is negative."""
+    size = np.abs(b + w * x - y)
+    return np.mean(size * x), np.mean(size)
+
+
+def only_drops_the_two(x: np.ndarray, y: np.ndarray, w: float, b: float) -> tuple[float, float]:
+    """That is half the gradient of the *squared* error, so big misses still pull harder. Here only
+    the sign of each miss counts."""
+    along_w, along_b = uses_squared_error(x, y, w, b)
+    return along_w / 2, along_b / 2
+
+
+def signs_the_product(x: np.ndarray, y: np.ndarray, w: float, b: float) -> Line:
+    """The tilt along `b` is right. Along `w` you took the sign of `error * x`, which loses the size
+    of `x`. Take the sign of the error alone, then multiply."""
+    return mae_gradient(np.sign(x), y - w * x, 0, b)
+
+
+def leaves_out_x(x: np.ndarray, y: np.ndarray, w: float, b: float) -> Line:
+    """The tilt along `b` is right, but `w` needs its own. Raising `w` by a little raises each error
+    by `x` times as much."""
+    _, along_b = mae_gradient(x, y, w, b)
+    return along_b, along_b
+
+
+def averages_before_multiplying(x: np.ndarray, y: np.ndarray, w: float, b: float) -> Line:
+    """Along `w` you multiplied two means. Multiply each sign by its own `x` first, then average."""
+    _, along_b = mae_gradient(x, y, w, b)
+    return along_b * x.mean(), along_b
+
+
+def signs_the_mean(x: np.ndarray, y: np.ndarray, w: float, b: float) -> Line:
+    """You took the sign after averaging, so each tilt is +1 or -1. Take the sign of each error
+    first."""
+    along_w, along_b = uses_squared_error(x, y, w, b)
+    return np.sign(along_w), np.sign(along_b)
+
+
+def sizes_the_product(x: np.ndarray, y: np.ndarray, w: float, b: float) -> Line:
+    """You averaged sizes, so your tilts can never be negative. A tilt is how fast the size
+    *changes*: +1 where the error is positive, and -1 where it is negative."""
+    error = b + w * x - y
+    return np.mean(np.abs(error * x)), np.mean(np.abs(error))
+
+
+def ignores_negative_errors(x: np.ndarray, y: np.ndarray, w: float, b: float) -> Line:
+    """Your negative errors count as 0, as they do in `error > 0`. They should count as -1."""
+    above = b + w * x > y
+    return np.mean(above * x), np.mean(above)
+
+
+MAE_GRADIENT = Exercise(
+    "02/mae-gradient",
+    mae_gradient,
+    cases=lambda: [(X, Y, 0.5, 2.0), (*points(9), 1.0, 0.0), (*points(31), -2.0, 1.3)],
+    mistakes=[
+        uses_squared_error,
+        points_downhill,
+        keeps_the_two,
+        keeps_the_sizes,
+        only_drops_the_two,
+        signs_the_product,
+        leaves_out_x,
+        averages_before_multiplying,
+        signs_the_mean,
+        sizes_the_product,
+        ignores_negative_errors,
+    ],
+    hints=[
+        "Raising `b` by a little raises every error by that much. What does that do to each `|d|`?",
+        "`np.sign(error)` is +1 or -1. It takes the place of `2 * error` in the lesson's gradient.",
+    ],
+)
+
+
 # Exercise 6
 
 
@@ -807,7 +1085,8 @@ STEPS_NEEDED = Exercise(
 )
 
 NOTES = Notes(
-    cut="Show the limit on the rate with the slider alone, and skip exercises 2 and 6.",
+    cut="Check the gradient's formula against the nudges without deriving it, and leave exercises "
+    "1 and 4 as homework.",
     explorers=[
         "Collect guesses for the best rate, then raise it slowly. Pause at 0.24, 0.275 and 0.28.",
         "Go from a batch of 1 up to 342 and watch the floor drop. Return to 1 and tick the box.",
@@ -816,6 +1095,8 @@ NOTES = Notes(
         "That more steps can rescue a run that diverges.",
         "That a smaller loss on standardised data means a better model.",
         "That the map's axes are `x` and `y`. They are the coefficients.",
+        "That a level loss proves convergence. In the lab, raw percentages stall at a slope near "
+        "0.39, with a line that looks plausible.",
     ],
     discussion=[
         "If a formula exists, why would anyone fit a line by gradient descent?",

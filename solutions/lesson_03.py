@@ -1,11 +1,16 @@
 """Keras and PyTorch."""
 
+from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import product
 
+import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 
-from helpers.key import Case, Exercise, Function, Notes, Quiz
+import helpers
+from helpers.findings import Choice, Number, Predictions
+from helpers.key import Case, Exercise, Function, Lab, Notes, Quiz
 
 
 def points(spread: float = 1) -> list[Case]:
@@ -95,22 +100,6 @@ def neuron(
     return squash(design @ weights)
 
 
-VALIDATION_SPLIT = Quiz(
-    "03/validation-split",
-    "A table of house sales is sorted from cheapest to dearest. With `validation_split=0.25`, the "
-    "training loss is small and the validation loss is enormous. What is the likeliest cause?",
-    {
-        "The model has memorised its training rows.": "That can open such a gap, but look first "
-        "at *which* rows were held out.",
-        "Keras held out the dearest quarter of the houses.": "`validation_split` takes the last "
-        "rows, before any shuffling. The model never saw a dear house. Shuffle the table first.",
-        "Keras drew an unlucky random quarter.": "There is no luck in it: `validation_split` "
-        "always takes the last rows, even with `shuffle=True`.",
-    },
-    right="B",
-)
-
-
 # Exercise 1
 
 
@@ -174,6 +163,37 @@ ACTIVATION = Exercise(
         'Delete the `activation` argument, and change the metric to `"mae"`.',
     ],
     tolerance=1e-3,
+)
+
+
+VALIDATION_SPLIT = Quiz(
+    "03/validation-split",
+    "A table of house sales is sorted from cheapest to dearest. With `validation_split=0.25`, the "
+    "training loss is small and the validation loss is enormous. What is the likeliest cause?",
+    {
+        "The model has memorised its training rows.": "That can open such a gap, but look first "
+        "at *which* rows were held out.",
+        "Keras held out the dearest quarter of the houses.": "`validation_split` takes the last "
+        "rows, before any shuffling. The model never saw a dear house. Shuffle the table first.",
+        "Keras drew an unlucky random quarter.": "There is no luck in it: `validation_split` "
+        "always takes the last rows, even with `shuffle=True`.",
+    },
+    right="B",
+)
+
+SEEDS = Quiz(
+    "03/seeds",
+    "You train the same line twice, with the full batch and different random seeds, and get "
+    "clearly different slopes. What does that tell you?",
+    {
+        "At least one run has not converged.": "The bowl has one bottom, and the seed only picks "
+        "the start. Runs that have arrived agree, which makes this a useful test.",
+        "The runs found two different dips in the loss.": "A deep network can have many. The "
+        "squared error of a line is a single bowl.",
+        "Nothing: neural networks are random.": "The start is random, but here the destination is "
+        "not. There is one least-squares line.",
+    },
+    right="A",
 )
 
 
@@ -345,134 +365,6 @@ STOPPED_EARLY = Exercise(
 # Exercise 3
 
 
-def by_hand(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """ "Double" and "Float" are PyTorch's names for 64-bit and 32-bit numbers, and a layer will not
-    mix them. A "leaf" is a tensor that autograd is watching, and it may be changed only under
-    `no_grad`. A prediction carries its record with it until you `detach` it."""
-    import torch
-
-    inputs = torch.tensor(x, dtype=torch.float32).reshape(-1, 1)
-    targets = torch.tensor(y, dtype=torch.float32).reshape(-1, 1)
-    torch.manual_seed(0)
-    model = torch.nn.Linear(1, 1)
-    for _ in range(40):
-        model.zero_grad()
-        torch.mean((model(inputs) - targets) ** 2).backward()
-        with torch.no_grad():
-            for parameter in model.parameters():
-                parameter -= 0.25 * parameter.grad  # type: ignore[operator, misc]
-    return model(inputs).detach().numpy().ravel()
-
-
-def mixes_precisions(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """ "Double" means 64-bit numbers, which is what NumPy gave you. "Float" means 32-bit, which is
-    what the layer holds. Make `inputs` with `dtype=torch.float32`."""
-    import torch
-
-    inputs = torch.tensor(x).reshape(-1, 1)
-    targets = torch.tensor(y, dtype=torch.float32).reshape(-1, 1)
-    torch.manual_seed(0)
-    model = torch.nn.Linear(1, 1)
-    for _ in range(40):
-        model.zero_grad()
-        torch.mean((model(inputs) - targets) ** 2).backward()
-        for parameter in model.parameters():
-            parameter -= 0.25 * parameter.grad  # type: ignore[operator, misc]
-    return model(inputs).numpy().ravel()
-
-
-def records_the_update(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """One down. A "leaf Variable" is a parameter that autograd is watching, and `-=` is the
-    "in-place operation". Tell PyTorch not to record the update, by indenting it under a `with`
-    line."""
-    import torch
-
-    parameter = torch.zeros(1, requires_grad=True)
-    parameter -= 1
-    return x
-
-
-def forgets_to_detach(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """A tensor that still carries autograd's record was handed to NumPy, which cannot hold one. If
-    that is the last line, the message says what to call, and in which order. Inside the loop, keep
-    everything as tensors."""
-    import torch
-
-    return torch.zeros(1, requires_grad=True).numpy()
-
-
-def only_renames(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """The model has not moved from its random start. Is the update still there? If it reads
-    `parameter = parameter - ...`, it makes a new tensor that the model never sees. Keep `-=`, and
-    put it under `torch.no_grad()`."""
-    return np.polyval(torch_start(), x)
-
-
-def cuts_the_record(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """`backward` has no record to follow. Is the loss worked out under `torch.no_grad()`, or from
-    something that was detached or told not to need a gradient? Only the update and the final
-    predictions should go unrecorded."""
-    import torch
-
-    torch.zeros(1).backward()
-    return x
-
-
-def never_calls_no_grad(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """What follows `with` must be called, with brackets: `with torch.no_grad():`."""
-    import torch
-
-    with torch.no_grad:  # type: ignore[attr-defined]
-        return x
-
-
-def uses_numpys_type(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """PyTorch has its own names for the types of number. Write `torch.float32`."""
-    import torch
-
-    return torch.tensor(x, dtype=np.float32).numpy()  # type: ignore[arg-type]
-
-
-def updates_once(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """The model has taken just one step. Check the indentation: the update belongs inside the loop
-    of 40, and the `return` after it."""
-    return neuron(x, y, torch_start(), epochs=1)
-
-
-def loses_the_wipe(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """The gradients now pile up from one step to the next. `model.zero_grad()` was not one of the
-    faults, and must run on every turn."""
-    return neuron(x, y, torch_start(), optimizer="unwiped", epochs=40)
-
-
-THREE_ERRORS = Exercise(
-    "03/three-errors",
-    by_hand,
-    starter=mixes_precisions,
-    cases=wider_points,
-    mistakes=[
-        mixes_precisions,
-        records_the_update,
-        forgets_to_detach,
-        only_renames,
-        cuts_the_record,
-        never_calls_no_grad,
-        uses_numpys_type,
-        updates_once,
-        loses_the_wipe,
-    ],
-    hints=[
-        "Try `by_hand(np.array([-1.0, 1.0]), np.array([2.0, 6.0]))` in a new cell.",
-        "The faults are in the making of `inputs`, in the update, and in the last line.",
-        "You need `dtype=torch.float32`, `with torch.no_grad():` and `.detach()`.",
-    ],
-    tolerance=1e-3,
-)
-
-
-# Exercise 4
-
-
 def never_settles(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     """`backward` adds to the stored gradient. Without `zero_grad`, each step uses the sum of all
     the gradients so far. That is momentum with μ = 1: a ball with no friction, which rolls through
@@ -571,7 +463,7 @@ NEVER_SETTLES = Exercise(
 )
 
 
-# Exercise 5
+# Exercise 4
 
 
 def flat_line(x: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -618,6 +510,16 @@ def flattens_the_inputs(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     return torch.nn.Linear(1, 1)(torch.tensor(x, dtype=torch.float32))
 
 
+def cuts_the_record(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """`backward` has no record to follow. Is the loss worked out from something that was
+    detached, or while the recording was switched off? Only the update and the final predictions
+    should go unrecorded."""
+    import torch
+
+    torch.zeros(1).backward()
+    return x
+
+
 def leaves_a_column(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     """The fit is right, but the predictions come back as a column. Keep the `.ravel()` in the last
     line."""
@@ -637,21 +539,6 @@ FLAT_LINE = Exercise(
     tolerance=1e-3,
 )
 
-SEEDS = Quiz(
-    "03/seeds",
-    "You train the same line twice, with the full batch and different random seeds, and get "
-    "clearly different slopes. What does that tell you?",
-    {
-        "At least one run has not converged.": "The bowl has one bottom, and the seed only picks "
-        "the start. Runs that have arrived agree, which makes this a useful test.",
-        "The runs found two different dips in the loss.": "A deep network can have many. The "
-        "squared error of a line is a single bowl.",
-        "Nothing: neural networks are random.": "The start is random, but here the destination is "
-        "not. There is one least-squares line.",
-    },
-    right="A",
-)
-
 WHICH_TOOL = Quiz(
     "03/which-tool",
     "You have 50,000 rows and 20 columns, and you want the least-squares fit. What do you use?",
@@ -666,16 +553,429 @@ WHICH_TOOL = Quiz(
     right="C",
 )
 
+
+# The lab
+
+ELEMENTS = ["carbon", "hydrogen", "oxygen", "nitrogen", "sulfur"]
+WORTH_BUYING = 1 / 5
+
+
+@cache
+def split() -> tuple[pd.DataFrame, pd.DataFrame]:
+    from sklearn.model_selection import train_test_split
+
+    train, valid = train_test_split(helpers.load("biomass"), test_size=0.25, random_state=1)
+    return train, valid
+
+
+def trained(
+    rows: pd.DataFrame,
+    columns: Sequence[str] = ELEMENTS,
+    *,
+    rate: float = 0.25,
+    momentum: float = 0,
+    epochs: int = 100,
+    scaling: str = "by column",
+) -> Function:
+    """A function that predicts as a neuron trained on some rows would. In NumPy, for speed."""
+    X, y = rows[list(columns)].to_numpy(), rows["hhv"].to_numpy()
+    centre, spread, level, unit = {
+        "by column": (X.mean(axis=0), X.std(axis=0), y.mean(), y.std()),
+        "all together": (X.mean(), X.std(), y.mean(), y.std()),
+        "none": (0, 1, 0, 1),
+    }[scaling]
+
+    def design(table: pd.DataFrame) -> np.ndarray:
+        inputs = (table[list(columns)].to_numpy() - centre) / spread
+        return np.column_stack([inputs, np.ones(len(table))])
+
+    Z, t = design(rows), (y - level) / unit
+    weights = step = np.zeros(Z.shape[1])
+    for _ in range(epochs):
+        step = momentum * step - rate * 2 * (Z @ weights - t) @ Z / len(t)
+        weights = weights + step
+    return lambda table: level + unit * design(table) @ weights
+
+
+def score(predict: Function, rows: pd.DataFrame) -> float:
+    return np.sqrt(np.mean((rows["hhv"].to_numpy() - predict(rows)) ** 2))
+
+
+def without_strays() -> list[pd.DataFrame]:
+    train, _ = split()
+    misses = np.abs(train["hhv"] - trained(train, ["carbon"])(train))
+    return [train[misses < limit] for limit in [12, 9, 6, 4, 3]]
+
+
+def converged(rows: pd.DataFrame, columns: Sequence[str] = ELEMENTS) -> Iterator[Function]:
+    for rate, momentum, epochs in [(0.25, 0, 30), (0.1, 0, 300), (0.01, 0.9, 300)]:
+        yield trained(rows, columns, rate=rate, momentum=momentum, epochs=epochs)
+
+
+def sound_neurons(columns: Sequence[str]) -> Iterator[Function]:
+    for rows in [split()[0], *without_strays()]:
+        yield from converged(rows, columns)
+
+
+def carbon_scores() -> Iterator[float]:
+    """This is the figure that the machine has to beat by a fifth."""
+    return (score(predict, split()[1]) for predict in sound_neurons(["carbon"]))
+
+
+def scores_the_training_rows() -> Iterator[float]:
+    """That is the RMSE on the fuels that the neuron learned from. She cares about new ones."""
+    train, _ = split()
+    yield score(trained(train, ["carbon"]), train)
+
+
+def reports_the_loss() -> Iterator[float]:
+    """That looks like the loss, or its root, in standardised units. Scale the predictions back to
+    MJ per kg, and score those."""
+    train, valid = split()
+    for rows, columns in [(train, ELEMENTS), (valid, ["carbon"])]:
+        error = score(trained(train, columns), rows) / train["hhv"].std(ddof=0)
+        yield from (error, error**2)
+
+
+def takes_no_root() -> Iterator[float]:
+    """That is the mean *squared* error. One more step brings it back to MJ per kg."""
+    train, valid = split()
+    yield score(trained(train, ["carbon"]), valid) ** 2
+    yield score(trained(train), train) ** 2
+
+
+def leaves_carbon_raw() -> Iterator[float]:
+    """That is about what a neuron gets when it stalls on raw percentages, with its bias still near
+    its start. Reshape the bowl, and train again."""
+    train, valid = split()
+    yield score(trained(train, ["carbon"], rate=1e-4, epochs=1000, scaling="none"), valid)
+
+
+CARBON = Number(
+    "03/lab-carbon",
+    carbon_scores,
+    [scores_the_training_rows, reports_the_loss, takes_no_root, leaves_carbon_raw],
+    hints=[
+        '`train[["carbon"]].to_numpy()` is a table of one column. Follow the lesson\'s recipe.',
+        "Standardise the carbon in `valid` with the mean and SD of `train`, predict, and scale "
+        "back with the mean and SD of the training `hhv`.",
+    ],
+    slack=0.015,
+)
+
+
+def lowest_scores() -> Iterator[float]:
+    """The bowl has one bottom, so every run that arrives gets this, whatever its library, seed or
+    settings. `LinearRegression` gets it too."""
+    train, _ = split()
+    return (score(predict, train) for predict in converged(train))
+
+
+def stops_short() -> Iterator[float]:
+    """A neuron can get lower than that on these rows. Did it have all five inputs, each with its
+    own mean and SD taken out, and every row in each step? Is its loss curve still falling?"""
+    train, _ = split()
+    yield score(trained(train, ["carbon"]), train)
+    for epochs in [30, 100]:
+        yield score(trained(train, rate=0.01, epochs=epochs), train)
+        yield score(trained(train, rate=1e-4, epochs=epochs, scaling="none"), train)
+    for epochs in [30, 100, 300]:
+        yield score(trained(train, rate=0.1, epochs=epochs, scaling="all together"), train)
+
+
+def scores_other_rows() -> Iterator[float]:
+    """No neuron gets so low on all 402 training rows. Did you score `valid`, or leave out some
+    fuels that fit badly? For this one question, use the whole of `train`."""
+    train, valid = split()
+    yield score(trained(train), valid)
+    yield from (score(trained(rows), rows) for rows in without_strays())
+
+
+LOWEST = Number(
+    "03/lab-lowest",
+    lowest_scores,
+    [stops_short, scores_other_rows, reports_the_loss, takes_no_root],
+    hints=[
+        "The five columns have very different sizes. Check that each of yours has a mean of 0 and "
+        "an SD of 1.",
+        "With several inputs the bowl is not quite round, even when standardised. Lower the rate "
+        "if the loss grows, and add epochs until the third decimal stops changing.",
+    ],
+    slack=0.003,
+)
+
+
+def five_input_predictions() -> Iterator[np.ndarray]:
+    """New rows get the very treatment that the training rows had: the same means and SDs on the
+    way in, and on the way out."""
+    return (predict(split()[1]) for predict in sound_neurons(ELEMENTS))
+
+
+def predicts_in_sds() -> Iterator[np.ndarray]:
+    """Those are still in standardised units. Scale them back, with the mean and SD of the training
+    `hhv`."""
+    train, valid = split()
+    yield (trained(train)(valid) - train["hhv"].mean()) / train["hhv"].std(ddof=0)
+
+
+def rescales_the_new_rows() -> Iterator[np.ndarray]:
+    """You standardised `valid` with its own means and SDs, so the same fuel would get a different
+    prediction in different company. Use those of `train`, which the weights were fitted to."""
+    train, valid = split()
+    inputs = (valid - valid.mean()) / valid.std(ddof=0)
+    yield trained(train)(train.mean() + train.std(ddof=0) * inputs)
+
+
+def feeds_in_raw_rows() -> Iterator[np.ndarray]:
+    """The neuron was trained on standardised inputs, and then given raw percentages. Standardise
+    the new rows too."""
+    train, valid = split()
+    yield trained(train)(train.mean() + train.std(ddof=0) * valid)
+
+
+PREDICTIONS = Predictions(
+    "03/lab-predictions",
+    five_input_predictions,
+    [predicts_in_sds, rescales_the_new_rows, feeds_in_raw_rows],
+    hints=[
+        "Keep the means and SDs that you trained with. You need them again, twice.",
+        "If `X` holds the training rows, the new inputs are "
+        "`(valid[elements].to_numpy() - X.mean(axis=0)) / X.std(axis=0)`.",
+    ],
+    truth=lambda: split()[1]["hhv"],
+    slack=0.04,
+)
+
+
+def gains() -> Iterator[float]:
+    """The share of carbon's validation RMSE that the other four inputs remove."""
+    _, valid = split()
+    for one, five in zip(sound_neurons(["carbon"]), sound_neurons(ELEMENTS), strict=True):
+        yield 1 - score(five, valid) / score(one, valid)
+
+
+def decisions() -> Iterator[str]:
+    """Five inputs do a little better than one, but nothing like a fifth better. Carbon already
+    says nearly all that a weighted sum of these elements can."""
+    return ("buy" if gain >= WORTH_BUYING else "decline" for gain in gains())
+
+
+def buys_any_gain() -> Iterator[str]:
+    """The five-input neuron does win, but her rule asks by how much. Take both RMSEs on `valid`,
+    and work out the cut as a share of her present one."""
+    yield "buy" if min(gains()) > 0 else "decline"
+
+
+MACHINE = Choice(
+    "03/lab-machine",
+    decisions,
+    [buys_any_gain],
+    hints=[
+        "Score both neurons on the same rows, and on rows that neither was trained on.",
+        "To meet her rule, the new RMSE must be at most 0.8 times the old.",
+    ],
+    options=["buy", "decline"],
+)
+
+
+def try_the_machine() -> tuple[float, float, np.ndarray, str]:
+    """Decline the machine. On 134 fuels that neither neuron had seen, carbon alone has an RMSE of
+    1.31 MJ per kg and all five elements 1.25: a cut of 4%, where you asked for 20%. More training
+    would not help, since both loss curves are level long before the end, and each neuron's
+    training RMSE matches the exact least-squares fit. Another split would give somewhat different
+    figures, but even on its own training rows the five-input neuron gains only 2%."""
+    import torch
+    from sklearn.linear_model import LinearRegression
+    from sklearn.metrics import root_mean_squared_error
+    from sklearn.model_selection import train_test_split
+
+    elements = ["carbon", "hydrogen", "oxygen", "nitrogen", "sulfur"]
+    train, valid = train_test_split(helpers.load("biomass"), test_size=0.25, random_state=1)
+    y = train["hhv"].to_numpy()
+    targets = torch.tensor((y - y.mean()) / y.std(), dtype=torch.float32).reshape(-1, 1)
+
+    seen, unseen, predictions = {}, {}, {}
+    fig, ax = plt.subplots()
+    for name, columns in [("carbon", ["carbon"]), ("all five", elements)]:
+        X, X_valid = train[columns].to_numpy(), valid[columns].to_numpy()
+        centre, spread = X.mean(axis=0), X.std(axis=0)  # from the training rows, for both tables
+        inputs = torch.tensor((X - centre) / spread, dtype=torch.float32)
+        new_inputs = torch.tensor((X_valid - centre) / spread, dtype=torch.float32)
+
+        torch.manual_seed(0)
+        model = torch.nn.Linear(len(columns), 1)
+        optimizer = torch.optim.SGD(model.parameters(), lr=0.25)
+        curve = []
+        for _ in range(100):
+            optimizer.zero_grad()
+            loss = torch.nn.functional.mse_loss(model(inputs), targets)
+            loss.backward()
+            optimizer.step()
+            curve.append(y.std() * np.sqrt(loss.item()))  # the loss, as an RMSE in MJ per kg
+        ax.plot(curve, label=name)
+
+        predictions[name] = y.mean() + y.std() * model(new_inputs).detach().numpy().ravel()
+        seen[name] = curve[-1]
+        unseen[name] = root_mean_squared_error(valid["hhv"], predictions[name])
+        exact = root_mean_squared_error(y, LinearRegression().fit(X, y).predict(X))
+        print(f"{name}: training {seen[name]:.3f} (exact {exact:.3f}), valid {unseen[name]:.3f}")
+
+    cut = 1 - unseen["all five"] / unseen["carbon"]
+    print(f"Cut in RMSE: {cut:.0%} on valid, {1 - seen['all five'] / seen['carbon']:.0%} on train")
+    ax.set(title="Both neurons have converged, to nearly the same error", ylim=(1.4, 2))
+    ax.set(xlabel="Epoch", ylabel="Training RMSE (MJ per kg)")
+    ax.legend()
+    plt.show()
+    return unseen["carbon"], seen["all five"], predictions["all five"], "decline"
+
+
+LAB = Lab(
+    "03/lab",
+    try_the_machine,
+    [CARBON, LOWEST, PREDICTIONS, MACHINE],
+    checklist=[
+        "A decision, with both RMSEs in MJ per kg, measured on the same held-out fuels.",
+        "Labelled loss curves for both neurons, on a scale that would show if one were still "
+        "falling.",
+        "Evidence beyond a level curve: another seed, more epochs, or the exact fit.",
+    ],
+    hints=[
+        "Get the neuron with one input working first. It is the lesson's recipe on a new table.",
+        "Then put that code in a function that takes a list of columns, and call it twice.",
+    ],
+)
+
+
+# Exercise 5
+
+
+def by_hand(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """ "Double" and "Float" are PyTorch's names for 64-bit and 32-bit numbers, and a layer will not
+    mix them. A "leaf" is a tensor that autograd is watching, and it may be changed only under
+    `no_grad`. A prediction carries its record with it until you `detach` it."""
+    import torch
+
+    inputs = torch.tensor(x, dtype=torch.float32).reshape(-1, 1)
+    targets = torch.tensor(y, dtype=torch.float32).reshape(-1, 1)
+    torch.manual_seed(0)
+    model = torch.nn.Linear(1, 1)
+    for _ in range(40):
+        model.zero_grad()
+        torch.mean((model(inputs) - targets) ** 2).backward()
+        with torch.no_grad():
+            for parameter in model.parameters():
+                parameter -= 0.25 * parameter.grad  # type: ignore[operator, misc]
+    return model(inputs).detach().numpy().ravel()
+
+
+def mixes_precisions(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """ "Double" means 64-bit numbers, which is what NumPy gave you. "Float" means 32-bit, which is
+    what the layer holds. Make `inputs` with `dtype=torch.float32`."""
+    import torch
+
+    inputs = torch.tensor(x).reshape(-1, 1)
+    targets = torch.tensor(y, dtype=torch.float32).reshape(-1, 1)
+    torch.manual_seed(0)
+    model = torch.nn.Linear(1, 1)
+    for _ in range(40):
+        model.zero_grad()
+        torch.mean((model(inputs) - targets) ** 2).backward()
+        for parameter in model.parameters():
+            parameter -= 0.25 * parameter.grad  # type: ignore[operator, misc]
+    return model(inputs).numpy().ravel()
+
+
+def records_the_update(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """One down. A "leaf Variable" is a parameter that autograd is watching, and `-=` is the
+    "in-place operation". Tell PyTorch not to record the update, by indenting it under a `with`
+    line."""
+    import torch
+
+    parameter = torch.zeros(1, requires_grad=True)
+    parameter -= 1
+    return x
+
+
+def forgets_to_detach(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """A tensor that still carries autograd's record was handed to NumPy, which cannot hold one. If
+    that is the last line, the message says what to call, and in which order. Inside the loop, keep
+    everything as tensors."""
+    import torch
+
+    return torch.zeros(1, requires_grad=True).numpy()
+
+
+def only_renames(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The model has not moved from its random start. Is the update still there? If it reads
+    `parameter = parameter - ...`, it makes a new tensor that the model never sees. Keep `-=`, and
+    put it under `torch.no_grad()`."""
+    return np.polyval(torch_start(), x)
+
+
+def never_calls_no_grad(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """What follows `with` must be called, with brackets: `with torch.no_grad():`."""
+    import torch
+
+    with torch.no_grad:  # type: ignore[attr-defined]
+        return x
+
+
+def uses_numpys_type(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """PyTorch has its own names for the types of number. Write `torch.float32`."""
+    import torch
+
+    return torch.tensor(x, dtype=np.float32).numpy()  # type: ignore[arg-type]
+
+
+def updates_once(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The model has taken just one step. Check the indentation: the update belongs inside the loop
+    of 40, and the `return` after it."""
+    return neuron(x, y, torch_start(), epochs=1)
+
+
+def loses_the_wipe(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The gradients now pile up from one step to the next. `model.zero_grad()` was not one of the
+    faults, and must run on every turn."""
+    return neuron(x, y, torch_start(), optimizer="unwiped", epochs=40)
+
+
+THREE_ERRORS = Exercise(
+    "03/three-errors",
+    by_hand,
+    starter=mixes_precisions,
+    cases=wider_points,
+    mistakes=[
+        mixes_precisions,
+        records_the_update,
+        forgets_to_detach,
+        only_renames,
+        cuts_the_record,
+        never_calls_no_grad,
+        uses_numpys_type,
+        updates_once,
+        loses_the_wipe,
+    ],
+    hints=[
+        "Try `by_hand(np.array([-1.0, 1.0]), np.array([2.0, 6.0]))` in a new cell.",
+        "The faults are in the making of `inputs`, in the update, and in the last line.",
+        "You need `dtype=torch.float32`, `with torch.no_grad():` and `.detach()`.",
+    ],
+    tolerance=1e-3,
+)
+
 NOTES = Notes(
-    cut='Skip "The same steps", and share exercises 3 to 5 among three groups who report back.',
+    cut="Show momentum with the slider alone, and share exercises 3 and 4 between two groups who "
+    "report back.",
     explorers=[
         "Show epochs 0, 5 and 10, then sweep to 1,000. Ask what another thousand would do.",
-        "Compare 0, 0.3, 0.9 and 0.99. Ask why the last is worse, before exercise 4 tries μ = 1.",
+        "Compare 0, 0.3, 0.9 and 0.99. Ask why the last is worse, before exercise 3 tries μ = 1.",
     ],
     misconceptions=[
         "That a poor fit shows a poor library, when training merely stopped early.",
         "That code with no error message and a falling loss must be right.",
         "That `validation_split` picks rows at random.",
+        "That new rows are standardised with their own mean and SD. In the lab, that costs more "
+        "than the four extra inputs gain.",
     ],
     discussion=[
         "Which of today's bugs would you have noticed on data whose answer you did not know?",

@@ -1,9 +1,14 @@
 import numpy as np
+import pandas as pd
 from pytest import approx
 
+import helpers
+from course_tools import notebooks
+from helpers import key
+from helpers.findings import Choice
 from tests.lessons.common import Lesson
 from tests.lessons.second_opinion import quoted, spline_at
-from tests.running import R
+from tests.running import LESSONS, R, run_cell
 
 SLOPE = R["penguins: body_mass_g ~ flipper_length_mm"]["coef"]["flipper_length_mm"]
 
@@ -40,3 +45,32 @@ class TestGradientDescent(Lesson):
         assert rise / (mm[long].mean() - mm[~long].mean()) == approx(answer, rel=0.05)
         low, high = spline_at([185, 220], mm, grams, knots=4)
         assert (high - low) / 35 == approx(answer, rel=0.05)
+
+    def test_a_step_multiplies_the_gap_by_the_stated_factor(self, run):
+        for rate in [0.05, 0.25, 0.9, 1.1]:
+            gaps = run["descend"](run["z"], run["t"], rate, 5)[:, 0] - run["w_z"]
+            assert gaps[1:] / gaps[:-1] == approx(1 - 2 * rate)
+
+    def test_the_eigenvalues_are_the_extremes_of_the_search(self, run):
+        found = [min(run["by_direction"]), max(run["by_direction"])]
+        assert found == approx(run["curvatures"](run["x"]), abs=0.001)
+
+
+class TestLab:
+    def test_carbon_is_far_the_best_element_and_not_the_steepest(self):
+        fuels = helpers.load("biomass")
+        strengths = fuels.corr()["hhv"].drop("hhv").abs().sort_values()
+        assert key.find("02/lab-element", Choice).accepted == [strengths.index[-1]]
+        assert strengths.iloc[-2:].tolist() == approx([0.54, 0.92], abs=0.005)
+        assert (strengths / fuels.std()).idxmax() != strengths.index[-1]
+
+    def test_the_notebooks_offers_favour_wood_by_the_line_and_by_the_nearest_fuels(self):
+        load = notebooks.code_cells(notebooks.read(LESSONS["02"]), "lab")[0]
+        variables = {"helpers": helpers, "pd": pd}
+        run_cell(load.source, variables)
+        fuels, offers = variables["fuels"], variables["offers"].set_index("fuel")
+        line = np.polyval(np.polyfit(fuels["carbon"], fuels["hhv"], 1), offers["carbon"])
+        near = [fuels["hhv"][abs(fuels["carbon"] - at) <= 3].mean() for at in offers["carbon"]]
+        assert (1000 * line / offers["price"]).tolist() == approx([244, 263, 222], abs=0.5)
+        best = {(heat / offers["price"]).idxmax() for heat in [line, np.array(near)]}
+        assert best == set(key.find("02/lab-offer", Choice).accepted) == {"wood"}

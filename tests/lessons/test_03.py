@@ -1,6 +1,12 @@
 import numpy as np
 from pytest import approx
+from sklearn.linear_model import LinearRegression
+from sklearn.metrics import root_mean_squared_error as rmse
+from sklearn.model_selection import train_test_split
 
+import helpers
+from helpers import key
+from helpers.findings import Choice
 from tests.lessons.common import Lesson
 from tests.lessons.second_opinion import quoted
 
@@ -25,3 +31,36 @@ class TestKerasAndPyTorch(Lesson):
             assert y.mean() + y.std() * (b + w * z) == approx(y, abs=1e-6)
         for fit in run.comparisons[0].predictions.values():
             assert fit == approx(y, abs=1e-5)
+
+    def test_the_slow_runs_loss_is_still_falling_at_the_end(self, run):
+        assert (np.diff(run["history"]["loss"][-100:]) < 0).all()
+
+
+class TestLab:
+    elements = ["carbon", "hydrogen", "oxygen", "nitrogen", "sulfur"]
+
+    def test_exact_fits_gain_far_less_than_a_fifth_on_any_split(self):
+        fuels = helpers.load("biomass")
+        for seed in range(20):
+            train, valid = train_test_split(fuels, test_size=0.25, random_state=seed)
+            one, five = (
+                rmse(valid["hhv"], LinearRegression().fit(train[c], train["hhv"]).predict(valid[c]))
+                for c in [["carbon"], self.elements]
+            )
+            assert five > 0.88 * one
+        assert set(key.find("03/lab-machine", Choice).accepted) == {"decline"}
+
+    def test_keras_reaches_the_lowest_error_which_is_that_of_least_squares(self):
+        import keras
+
+        train, _ = train_test_split(helpers.load("biomass"), test_size=0.25, random_state=1)
+        X, y = train[self.elements].to_numpy(), train["hhv"].to_numpy()
+        Z = (X - X.mean(axis=0)) / X.std(axis=0)
+        keras.utils.set_random_seed(0)
+        model = keras.Sequential([keras.Input(shape=(5,)), keras.layers.Dense(1)])
+        model.compile(optimizer=keras.optimizers.SGD(0.25), loss="mse")
+        losses = model.fit(Z, y, epochs=80, batch_size=len(Z), verbose=0).history["loss"]
+        exact = rmse(y, LinearRegression().fit(X, y).predict(X))
+        assert np.sqrt(losses[-1]) == approx(exact, abs=1e-4)
+        assert helpers.check("03/lab-lowest", np.sqrt(losses[-1])).status == "right"
+        assert helpers.check("03/lab-lowest", np.sqrt(losses[10])).status == "wrong"
