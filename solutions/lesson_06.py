@@ -1,11 +1,16 @@
 """Choosing a model."""
 
-from functools import partial
+from collections.abc import Iterator
+from functools import cache, partial
 from typing import Any
 
+import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 
-from helpers.key import Case, Exercise, Function, Notes, Quiz
+import helpers
+from helpers.findings import Choice, Number
+from helpers.key import Case, Exercise, Function, Lab, Notes, Quiz
 
 
 def wavy_points(n: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
@@ -195,7 +200,8 @@ def out_of_fold(x: np.ndarray, y: np.ndarray, fold: np.ndarray, degree: int) -> 
     y_hat = np.zeros(len(y))
     for number in np.unique(fold):
         held = fold == number
-        y_hat[held] = Polynomial.fit(x[~held], y[~held], degree)(x[held])
+        curve = Polynomial.fit(x[~held], y[~held], degree)
+        y_hat[held] = curve(x[held])
     return y_hat
 
 
@@ -306,168 +312,6 @@ OUT_OF_FOLD = Exercise(
 # Exercise 3
 
 
-def leave_one_out_r2(X: np.ndarray, y: np.ndarray) -> float:
-    """R² divides by the spread of the observed values, and a single value has none. So collect the
-    squared errors from all the folds first, and form one R² at the end. Small folds have a milder
-    form of the same trouble, which is a good reason to cross-validate with the MSE."""
-    from sklearn.linear_model import LinearRegression
-    from sklearn.model_selection import LeaveOneOut, cross_val_score
-
-    scoring = "neg_mean_squared_error"
-    mse = -cross_val_score(LinearRegression(), X, y, cv=LeaveOneOut(), scoring=scoring).mean()
-    return 1 - mse / y.var()
-
-
-def scores_each_row(X: np.ndarray, y: np.ndarray) -> float:
-    """The result is still `nan`. Does each fold still get an R² of its own, which is also the
-    default `scoring`? One row has no spread to divide by. Ask the folds for their squared errors,
-    and work out R² once."""
-    from sklearn.linear_model import LinearRegression
-    from sklearn.model_selection import LeaveOneOut, cross_val_score
-
-    return cross_val_score(LinearRegression(), X, y, cv=LeaveOneOut(), scoring="r2").mean()
-
-
-def misses(X: np.ndarray, y: np.ndarray, intercept: bool = True) -> np.ndarray:
-    """The leave-one-out residuals, by the lesson's short cut."""
-    q = np.linalg.qr(np.column_stack([X, np.ones(len(X))]) if intercept else X).Q
-    return (y - q @ (q.T @ y)) / (1 - np.sum(q**2, axis=1))
-
-
-def keeps_the_minus(X: np.ndarray, y: np.ndarray) -> float:
-    """An R² above 1 means a negative MSE. `neg_mean_squared_error` is the error with its sign
-    reversed, so reverse it again."""
-    return 1 + stops_at_the_mse(X, y) / y.var()
-
-
-def scores_the_training_rows(X: np.ndarray, y: np.ndarray) -> float:
-    """That is the training R². Each row must be predicted by a model fitted without it."""
-    from sklearn.linear_model import LinearRegression
-
-    return LinearRegression().fit(X, y).score(X, y)
-
-
-def stops_at_the_mse(X: np.ndarray, y: np.ndarray) -> float:
-    """That is the leave-one-out MSE. Now compare it with the baseline's, `y.var()`."""
-    return np.mean(misses(X, y) ** 2)
-
-
-def tables() -> list[Case]:
-    X = np.random.default_rng(0).normal(size=(8, 3))
-    return [
-        (np.array([[1.0], [2], [3], [4]]), np.array([2.0, 3, 7, 8])),
-        (X[:, :2], X @ [3, -2, 1]),
-        (np.array([[1.0], [2], [3], [4], [5]]), np.array([4.0, 1, 6, 2, 3])),
-    ]
-
-
-def has_no_intercept(X: np.ndarray, y: np.ndarray) -> float:
-    """That is the score of a model with no intercept. `lstsq` and the lesson's short cut both need
-    a design matrix, so put a column of ones beside `X`."""
-    return 1 - np.mean(misses(X, y, intercept=False) ** 2) / y.var()
-
-
-def only_changes_the_scoring(X: np.ndarray, y: np.ndarray) -> float:
-    """That is minus the leave-one-out MSE, a good start. Give it back its sign, and compare it with
-    the baseline's."""
-    return -stops_at_the_mse(X, y)
-
-
-def divides_by_the_sd(X: np.ndarray, y: np.ndarray) -> float:
-    """You divided an MSE by the standard deviation of `y`. The baseline's MSE is its square, the
-    variance."""
-    return 1 - stops_at_the_mse(X, y) / y.std()
-
-
-def uses_the_sample_variance(X: np.ndarray, y: np.ndarray) -> float:
-    """Your baseline divides by `n - 1`, as `ddof=1` does. An MSE divides by `n`."""
-    return 1 - stops_at_the_mse(X, y) / y.var(ddof=1)
-
-
-def divides_by_the_total(X: np.ndarray, y: np.ndarray) -> float:
-    """You divided a *mean* of squared errors by a *sum* of them. Use two means."""
-    return 1 - stops_at_the_mse(X, y) / (len(y) * y.var())
-
-
-def leaves_one_out_of_the_mean(X: np.ndarray, y: np.ndarray) -> float:
-    """Your baseline leaves a row out too. That is a fair contest, but here it should always guess
-    the one `y.mean()`."""
-    return 1 - stops_at_the_mse(X, y) / stops_at_the_mse(X[:, :0], y)
-
-
-def squares_the_mae(X: np.ndarray, y: np.ndarray) -> float:
-    """You squared the mean *size* of the misses. The RMSE of one row is only its miss, so square
-    each fold's score before you average, or ask for the MSE."""
-    return 1 - np.mean(np.abs(misses(X, y))) ** 2 / y.var()
-
-
-def never_squares(X: np.ndarray, y: np.ndarray) -> float:
-    """You compared the mean *size* of the misses with a variance. Ask the folds for their squared
-    errors."""
-    return 1 - np.mean(np.abs(misses(X, y))) / y.var()
-
-
-def squares_the_correlation(X: np.ndarray, y: np.ndarray) -> float:
-    """That is the squared correlation of the predictions with `y`, which is high even when they run
-    the wrong way. Compare the two MSEs."""
-    return np.corrcoef(y, y - misses(X, y))[0, 1] ** 2
-
-
-def swaps_truth_and_prediction(X: np.ndarray, y: np.ndarray) -> float:
-    """You divided by the spread of the predictions, not of `y`. `r2_score` takes the truth
-    first."""
-    return 1 - stops_at_the_mse(X, y) / np.var(y - misses(X, y))
-
-
-def always_zero(X: np.ndarray, y: np.ndarray) -> float:
-    """The result is 0 whatever the data. If you replaced each `nan` with 0, no fold has been scored
-    at all. Ask the folds for their squared errors, and work out R² once."""
-    return 0
-
-
-def takes_larger_folds(X: np.ndarray, y: np.ndarray) -> float:
-    """Five folds are no longer leave-one-out, and need more rows than this. Keep `LeaveOneOut()`,
-    and change what each fold reports."""
-    from sklearn.linear_model import LinearRegression
-    from sklearn.model_selection import cross_val_score
-
-    return cross_val_score(LinearRegression(), X, y, cv=5).mean()
-
-
-LEAVE_ONE_OUT_R2 = Exercise(
-    "06/leave-one-out-r2",
-    leave_one_out_r2,
-    starter=scores_each_row,
-    cases=tables,
-    mistakes=[
-        scores_each_row,
-        keeps_the_minus,
-        scores_the_training_rows,
-        stops_at_the_mse,
-        has_no_intercept,
-        only_changes_the_scoring,
-        divides_by_the_sd,
-        uses_the_sample_variance,
-        divides_by_the_total,
-        leaves_one_out_of_the_mean,
-        squares_the_mae,
-        never_squares,
-        squares_the_correlation,
-        swaps_truth_and_prediction,
-        always_zero,
-        takes_larger_folds,
-    ],
-    hints=[
-        "In a fold of one row, guessing the fold's mean is never wrong. What does R² divide by?",
-        'Use `scoring="neg_mean_squared_error"`, and mind the sign. The baseline\'s MSE is '
-        "`y.var()`.",
-    ],
-)
-
-
-# Exercise 4
-
-
 def one_standard_error(errors: np.ndarray) -> int:
     """Only the winner's standard error matters: it sets one bar, and we take the first degree to
     get under it. The folds share most of their training rows, so this standard error is itself only
@@ -475,7 +319,8 @@ def one_standard_error(errors: np.ndarray) -> int:
     means = errors.mean(axis=1)
     best = means.argmin()
     bar = means[best] + errors[best].std(ddof=1) / np.sqrt(errors.shape[1])
-    return int(np.flatnonzero(means <= bar)[0]) + 1
+    degrees = np.arange(len(means)) + 1
+    return degrees[means <= bar].min()
 
 
 def first_within(errors: np.ndarray, margin: float | np.ndarray) -> int:
@@ -628,7 +473,7 @@ ONE_STANDARD_ERROR = Exercise(
     hints=[
         "Find the row with the lowest mean. Its standard error comes from that row alone.",
         "The bar is that mean plus `row.std(ddof=1) / np.sqrt(len(row))`.",
-        "`np.flatnonzero(means <= bar)` lists the positions that get under it. You want the first.",
+        "The mask `means <= bar` marks the degrees that get under it. You want the lowest of them.",
     ],
 )
 
@@ -648,6 +493,411 @@ BIAS_OR_VARIANCE = Quiz(
 )
 
 
+LEARNING_CURVE = Quiz(
+    "06/learning-curve",
+    "With 5,000 rows, your training MSE is 40 and your validation MSE is 41. You need 20. What is "
+    "most worth trying?",
+    {
+        "More flexibility, or new features.": "The model cannot reach 20 even on rows that it has "
+        "seen. Either it is too stiff, or the columns do not hold what it needs.",
+        "Collecting another 5,000 rows of the same kind.": "More rows close the gap between the "
+        "two errors, and the gap is only 1. They would meet between 40 and 41.",
+        "A simpler model, to cut the variance.": "There is hardly any variance to cut, and a "
+        "simpler model has at least as much bias.",
+    },
+    right="A",
+)
+
+
+# Lab
+
+# How many of the elements each candidate uses, and its degree: the cheapest to run comes first.
+CANDIDATES = {"A": (1, 1), "B": (3, 2), "C": (5, 1), "D": (5, 2), "E": (5, 3)}
+
+
+@cache
+def fuel_rows(name: str) -> list[np.ndarray]:
+    """A candidate's design matrix for `fuels` and for `spare`, then the two responses."""
+    from sklearn.model_selection import train_test_split
+    from sklearn.preprocessing import PolynomialFeatures, scale
+
+    table = helpers.load("biomass")
+    elements, degree = CANDIDATES[name]
+    design = PolynomialFeatures(degree).fit_transform(scale(table.iloc[:, :elements]))
+    return train_test_split(design, table["hhv"].to_numpy(), test_size=0.25, random_state=0)
+
+
+def fuel_misses(name: str, on_spare: bool) -> np.ndarray:
+    X, X_spare, y, y_spare = fuel_rows(name)
+    w = np.linalg.lstsq(X, y)[0]
+    return y_spare - X_spare @ w if on_spare else y - X @ w
+
+
+def fuel_rmse(name: str, on_spare: bool) -> float:
+    return np.sqrt(np.mean(fuel_misses(name, on_spare) ** 2))
+
+
+@cache
+def fuel_folds(name: str) -> list[np.ndarray]:
+    """The folds' MSEs, for each of several ways of dealing `fuels`."""
+    from sklearn.model_selection import KFold
+
+    X, _, y, _ = fuel_rows(name)
+
+    def mse(rest: np.ndarray, held: np.ndarray) -> float:
+        w = np.linalg.solve(X[rest].T @ X[rest], X[rest].T @ y[rest])
+        return np.mean((y[held] - X[held] @ w) ** 2)
+
+    deals = [KFold(k, shuffle=True, random_state=seed) for k in [5, 10] for seed in range(8)]
+    return [np.array([mse(*split) for split in deal.split(X)]) for deal in deals]
+
+
+def models_to_ship() -> Iterator[str]:
+    """There is a case for A and a case for B. B has the lower cross-validated error. But A needs
+    only one element, and on most deals of the folds it is within a standard error of the best."""
+    for errors in zip(*map(fuel_folds, CANDIDATES), strict=True):
+        yield list(CANDIDATES)[one_standard_error(np.array(errors)) - 1]
+
+
+def ships_the_closest_fit() -> Iterator[str]:
+    """That model fits its own training rows best, as the most flexible always will. How does it do
+    on fuels that it was not fitted to?"""
+    yield min(CANDIDATES, key=lambda name: fuel_rmse(name, on_spare=False))
+
+
+def ships_a_narrow_winner() -> Iterator[str]:
+    """That model does win on some deals of the folds. Set its lead beside its standard error, or
+    try another seed. Is the lead worth five measurements and 21 coefficients?"""
+    yield "D"
+
+
+def ships_every_element() -> Iterator[str]:
+    """A line is simple, but this one needs all five measurements. Compare its cross-validated
+    error with those of the cheaper models: what does she get for her money?"""
+    yield "C"
+
+
+SHIP = Choice(
+    "06/lab-ship",
+    models_to_ship,
+    [ships_the_closest_fit, ships_a_narrow_winner, ships_every_element],
+    hints=[
+        "Cross-validate all five on `fuels`, with the same shuffled folds.",
+        "Keep each fold's MSE, so that every mean has a standard error. Which is the cheapest "
+        "model that is not clearly beaten?",
+    ],
+    options=list(CANDIDATES),
+)
+
+
+def errors_to_expect() -> Iterator[float]:
+    """The spare rows had no say in the choice, so their score is free of the winner's curse. They
+    are few, though, and a handful of odd fuels make much of the error, so it is worth quoting the
+    cross-validated figure beside it."""
+    for name in sorted(set(models_to_ship())):
+        yield fuel_rmse(name, on_spare=True)
+        for errors in fuel_folds(name):
+            yield np.sqrt(errors.mean())
+            yield np.sqrt(errors).mean()
+
+
+def quotes_a_training_error() -> Iterator[float]:
+    """That is what a flexible model scores on the rows that it was fitted to. Next year's loads
+    will not be among those. Score the model that you chose, on other rows."""
+    return (fuel_rmse(name, on_spare=False) for name in "DE")
+
+
+def quotes_the_mse() -> Iterator[float]:
+    """That looks like an MSE, which is in squared units. She wants MJ per kg."""
+    yield fuel_rmse("A", on_spare=True) ** 2
+    yield from (errors.mean() for errors in fuel_folds("A"))
+    yield fuel_folds("B")[0].mean()
+
+
+def quotes_the_score() -> Iterator[float]:
+    """An error cannot be negative. scikit-learn's `neg_` scores carry a minus sign, which is yours
+    to undo."""
+    return (-error for error in errors_to_expect())
+
+
+def quotes_the_wildest_model() -> Iterator[float]:
+    """That is what the most flexible model scores on the spare rows. Would you ship that one?"""
+    yield fuel_rmse("E", on_spare=True)
+
+
+ERROR = Number(
+    "06/lab-error",
+    errors_to_expect,
+    [quotes_a_training_error, quotes_the_mse, quotes_the_score, quotes_the_wildest_model],
+    hints=[
+        "Which rows have had no part in fitting or in choosing?",
+        "Fit your choice to all of `fuels`, predict for `spare`, and take the RMSE.",
+    ],
+    slack=0.06,
+)
+
+
+def gains_most_from_rows() -> Iterator[str]:
+    """More rows cure variance, whose sign is a gap between the training and validation errors.
+    With 56 coefficients, E has by far the widest. To improve the most is not to become the best,
+    though: E has a long way to come."""
+
+    def gap(name: str) -> float:
+        return np.mean(fuel_folds(name)[0]) - fuel_rmse(name, on_spare=False) ** 2
+
+    yield max(CANDIDATES, key=gap)
+
+
+def feeds_a_line() -> Iterator[str]:
+    """That model does about as badly on its training rows as on new ones. More rows cannot bend a
+    line. Set each model's training error beside its validation error."""
+    yield from "AC"
+
+
+def feeds_a_quadratic() -> Iterator[str]:
+    """That model would gain a little: its validation error is somewhat above its training error.
+    Work out that gap for all five."""
+    yield from "BD"
+
+
+MORE_FUELS = Choice(
+    "06/lab-more-fuels",
+    gains_most_from_rows,
+    [feeds_a_line, feeds_a_quadratic],
+    hints=[
+        "Which part of an error do more rows shrink, and what is its symptom?",
+        "For each model, compare the error on its own training rows with the cross-validated one.",
+    ],
+    options=list(CANDIDATES),
+)
+
+
+def choose_a_fuel_model() -> tuple[str, float, str]:
+    """Ship A, the line on carbon alone, and expect an RMSE of about 1.5 MJ per kg: it scored 1.44
+    on fuels that had no part in the choice. B and D did better in cross-validation, but by less
+    than a standard error, so we take the cheapest. That does not prove A as good: if accuracy
+    matters more than cost, ship B, since D needs two more elements to do about as well. C costs
+    five measurements and gains nothing. E fits its own rows best and new ones far the worst, so it
+    would gain most from more fuels, and is not fit for use."""
+    from sklearn.linear_model import LinearRegression
+    from sklearn.metrics import root_mean_squared_error
+    from sklearn.model_selection import KFold, cross_val_score, train_test_split
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import PolynomialFeatures, StandardScaler
+
+    fuels, spare = train_test_split(helpers.load("biomass"), test_size=0.25, random_state=0)
+    five = ["carbon", "hydrogen", "oxygen", "nitrogen", "sulfur"]
+    plans = {"A": (five[:1], 1), "B": (five[:3], 2), "C": (five, 1), "D": (five, 2), "E": (five, 3)}
+    folds = KFold(10, shuffle=True, random_state=0)
+
+    rows = []
+    for name, (columns, degree) in plans.items():
+        X, y = fuels[columns], fuels["hhv"]
+        model = make_pipeline(StandardScaler(), PolynomialFeatures(degree), LinearRegression())
+        errors = -cross_val_score(model, X, y, cv=folds, scoring="neg_mean_squared_error")
+        training = np.mean((y - model.fit(X, y).predict(X)) ** 2)
+        rows.append([name, training, errors.mean(), errors.std(ddof=1) / np.sqrt(10)])
+    scores = pd.DataFrame(rows, columns=["model", "training", "validation", "se"])
+    best = scores.loc[scores["validation"].idxmin()]
+    bar = best["validation"] + best["se"]
+    print(scores.round(2))
+    print(f"The lowest MSE plus its standard error: {bar:.2f}")
+
+    line = LinearRegression().fit(fuels[["carbon"]], fuels["hhv"])
+    test_rmse = root_mean_squared_error(spare["hhv"], line.predict(spare[["carbon"]]))
+    print(f"A on the spare rows: RMSE {test_rmse:.2f} MJ per kg")
+
+    fig, ax = plt.subplots()
+    ax.errorbar(scores["model"], scores["validation"], scores["se"], fmt="o", label="validation")
+    ax.scatter(scores["model"], scores["training"], color="C2", marker="s", label="training")
+    ax.axhline(bar, color="C1", label="lowest + its standard error")
+    ax.set(title="Four models nearly tie, and E overfits", xlabel="Model", ylabel="MSE (MJ/kg)²")
+    ax.set(yscale="log")  # equal steps up the axis multiply, so that E fits on the plot
+    ax.legend()
+    plt.show()
+    return "A", test_rmse, "E"
+
+
+LAB = Lab(
+    "06/lab",
+    choose_a_fuel_model,
+    [SHIP, ERROR, MORE_FUELS],
+    checklist=[
+        "A choice made on the same folds for all five, with the spare rows used once, afterwards.",
+        "A plot that shows how uncertain the scores are, as well as which is lowest.",
+        "A reason that weighs the gain in accuracy against the cost of measuring.",
+        "An error in MJ per kg, from rows that the model was not fitted to.",
+    ],
+    hints=[
+        "Follow the lesson's recipe. Decide what `fuels` and `spare` are each for, before you fit.",
+        "One pipeline serves for all five: scale, `PolynomialFeatures(degree)`, fit. Loop over the "
+        "models, and give `cross_val_score` the columns of each.",
+    ],
+)
+
+
+# Exercise 4
+
+
+def leave_one_out_r2(X: np.ndarray, y: np.ndarray) -> float:
+    """R² divides by the spread of the observed values, and a single value has none. So collect the
+    squared errors from all the folds first, and form one R² at the end. Small folds have a milder
+    form of the same trouble, which is a good reason to cross-validate with the MSE."""
+    from sklearn.linear_model import LinearRegression
+    from sklearn.model_selection import LeaveOneOut, cross_val_score
+
+    scoring = "neg_mean_squared_error"
+    mse = -cross_val_score(LinearRegression(), X, y, cv=LeaveOneOut(), scoring=scoring).mean()
+    return 1 - mse / y.var()
+
+
+def scores_each_row(X: np.ndarray, y: np.ndarray) -> float:
+    """The result is still `nan`. Does each fold still get an R² of its own, which is also the
+    default `scoring`? One row has no spread to divide by. Ask the folds for their squared errors,
+    and work out R² once."""
+    from sklearn.linear_model import LinearRegression
+    from sklearn.model_selection import LeaveOneOut, cross_val_score
+
+    return cross_val_score(LinearRegression(), X, y, cv=LeaveOneOut(), scoring="r2").mean()
+
+
+def misses(X: np.ndarray, y: np.ndarray, intercept: bool = True) -> np.ndarray:
+    """The leave-one-out residuals, by the lesson's short cut."""
+    q = np.linalg.qr(np.column_stack([X, np.ones(len(X))]) if intercept else X).Q
+    return (y - q @ (q.T @ y)) / (1 - np.sum(q**2, axis=1))
+
+
+def keeps_the_minus(X: np.ndarray, y: np.ndarray) -> float:
+    """An R² above 1 means a negative MSE. `neg_mean_squared_error` is the error with its sign
+    reversed, so reverse it again."""
+    return 1 + stops_at_the_mse(X, y) / y.var()
+
+
+def scores_the_training_rows(X: np.ndarray, y: np.ndarray) -> float:
+    """That is the training R². Each row must be predicted by a model fitted without it."""
+    from sklearn.linear_model import LinearRegression
+
+    return LinearRegression().fit(X, y).score(X, y)
+
+
+def stops_at_the_mse(X: np.ndarray, y: np.ndarray) -> float:
+    """That is the leave-one-out MSE. Now compare it with the baseline's, `y.var()`."""
+    return np.mean(misses(X, y) ** 2)
+
+
+def tables() -> list[Case]:
+    X = np.random.default_rng(0).normal(size=(8, 3))
+    return [
+        (np.array([[1.0], [2], [3], [4]]), np.array([2.0, 3, 7, 8])),
+        (X[:, :2], X @ [3, -2, 1]),
+        (np.array([[1.0], [2], [3], [4], [5]]), np.array([4.0, 1, 6, 2, 3])),
+    ]
+
+
+def has_no_intercept(X: np.ndarray, y: np.ndarray) -> float:
+    """That is the score of a model with no intercept. If you fit with `lstsq`, put a column of
+    ones beside `X`."""
+    return 1 - np.mean(misses(X, y, intercept=False) ** 2) / y.var()
+
+
+def only_changes_the_scoring(X: np.ndarray, y: np.ndarray) -> float:
+    """That is minus the leave-one-out MSE, a good start. Give it back its sign, and compare it with
+    the baseline's."""
+    return -stops_at_the_mse(X, y)
+
+
+def divides_by_the_sd(X: np.ndarray, y: np.ndarray) -> float:
+    """You divided an MSE by the standard deviation of `y`. The baseline's MSE is its square, the
+    variance."""
+    return 1 - stops_at_the_mse(X, y) / y.std()
+
+
+def uses_the_sample_variance(X: np.ndarray, y: np.ndarray) -> float:
+    """Your baseline divides by `n - 1`, as `ddof=1` does. An MSE divides by `n`."""
+    return 1 - stops_at_the_mse(X, y) / y.var(ddof=1)
+
+
+def divides_by_the_total(X: np.ndarray, y: np.ndarray) -> float:
+    """You divided a *mean* of squared errors by a *sum* of them. Use two means."""
+    return 1 - stops_at_the_mse(X, y) / (len(y) * y.var())
+
+
+def leaves_one_out_of_the_mean(X: np.ndarray, y: np.ndarray) -> float:
+    """Your baseline leaves a row out too. That is a fair contest, but here it should always guess
+    the one `y.mean()`."""
+    return 1 - stops_at_the_mse(X, y) / stops_at_the_mse(X[:, :0], y)
+
+
+def squares_the_mae(X: np.ndarray, y: np.ndarray) -> float:
+    """You squared the mean *size* of the misses. The RMSE of one row is only its miss, so square
+    each fold's score before you average, or ask for the MSE."""
+    return 1 - np.mean(np.abs(misses(X, y))) ** 2 / y.var()
+
+
+def never_squares(X: np.ndarray, y: np.ndarray) -> float:
+    """You compared the mean *size* of the misses with a variance. Ask the folds for their squared
+    errors."""
+    return 1 - np.mean(np.abs(misses(X, y))) / y.var()
+
+
+def squares_the_correlation(X: np.ndarray, y: np.ndarray) -> float:
+    """That is the squared correlation of the predictions with `y`, which is high even when they run
+    the wrong way. Compare the two MSEs."""
+    return np.corrcoef(y, y - misses(X, y))[0, 1] ** 2
+
+
+def swaps_truth_and_prediction(X: np.ndarray, y: np.ndarray) -> float:
+    """You divided by the spread of the predictions, not of `y`. `r2_score` takes the truth
+    first."""
+    return 1 - stops_at_the_mse(X, y) / np.var(y - misses(X, y))
+
+
+def always_zero(X: np.ndarray, y: np.ndarray) -> float:
+    """The result is 0 whatever the data. If you replaced each `nan` with 0, no fold has been scored
+    at all. Ask the folds for their squared errors, and work out R² once."""
+    return 0
+
+
+def takes_larger_folds(X: np.ndarray, y: np.ndarray) -> float:
+    """Five folds are no longer leave-one-out, and need more rows than this. Keep `LeaveOneOut()`,
+    and change what each fold reports."""
+    from sklearn.linear_model import LinearRegression
+    from sklearn.model_selection import cross_val_score
+
+    return cross_val_score(LinearRegression(), X, y, cv=5).mean()
+
+
+LEAVE_ONE_OUT_R2 = Exercise(
+    "06/leave-one-out-r2",
+    leave_one_out_r2,
+    starter=scores_each_row,
+    cases=tables,
+    mistakes=[
+        scores_each_row,
+        keeps_the_minus,
+        scores_the_training_rows,
+        stops_at_the_mse,
+        has_no_intercept,
+        only_changes_the_scoring,
+        divides_by_the_sd,
+        uses_the_sample_variance,
+        divides_by_the_total,
+        leaves_one_out_of_the_mean,
+        squares_the_mae,
+        never_squares,
+        squares_the_correlation,
+        swaps_truth_and_prediction,
+        always_zero,
+        takes_larger_folds,
+    ],
+    hints=[
+        "In a fold of one row, guessing the fold's mean is never wrong. What does R² divide by?",
+        'Use `scoring="neg_mean_squared_error"`, and mind the sign. The baseline\'s MSE is '
+        "`y.var()`.",
+    ],
+)
+
+
 # Exercise 5
 
 
@@ -657,8 +907,8 @@ def expected_mse(x: np.ndarray, true_y: np.ndarray, noise_sd: float, degree: int
     only the middle term, so the more you have, the more coefficients you can afford."""
     from numpy.polynomial import Polynomial
 
-    average_fit = Polynomial.fit(x, true_y, degree)(x)
-    bias_squared = np.mean((average_fit - true_y) ** 2)
+    average_fit = Polynomial.fit(x, true_y, degree)
+    bias_squared = np.mean((average_fit(x) - true_y) ** 2)
     variance = (degree + 1) * noise_sd**2 / len(x)
     return bias_squared + variance + noise_sd**2
 
@@ -793,21 +1043,6 @@ EXPECTED_ERROR = Exercise(
         "The variance is the number of coefficients times `noise_sd**2 / len(x)`. The third term "
         "is `noise_sd**2`.",
     ],
-)
-
-LEARNING_CURVE = Quiz(
-    "06/learning-curve",
-    "With 5,000 rows, your training MSE is 40 and your validation MSE is 41. You need 20. What is "
-    "most worth trying?",
-    {
-        "More flexibility, or new features.": "The model cannot reach 20 even on rows that it has "
-        "seen. Either it is too stiff, or the columns do not hold what it needs.",
-        "Collecting another 5,000 rows of the same kind.": "More rows close the gap between the "
-        "two errors, and the gap is only 1. They would meet between 40 and 41.",
-        "A simpler model, to cut the variance.": "There is hardly any variance to cut, and a "
-        "simpler model has at least as much bias.",
-    },
-    right="A",
 )
 
 
@@ -973,8 +1208,8 @@ NESTED = Exercise(
 )
 
 NOTES = Notes(
-    cut="State the leave-one-out short cut without its argument, and leave exercises 3, 5 and 6 as "
-    "homework.",
+    cut="Go from the picture of the folds straight to `GridSearchCV`, running the loop by hand "
+    "without discussion, and leave exercises 2 and 3 as homework.",
     explorers=[
         "Take a vote on both questions first. Go from degree 1 to 3 watching the orange average, "
         "then from 3 to 10 watching the thin curves at the two ends.",
@@ -985,6 +1220,7 @@ NOTES = Notes(
         "That a test set stays fair as long as nothing is fitted to it.",
         "That bias and variance belong to one fit, and not to a method over many samples.",
         "That more rows cure every poor model.",
+        "In the lab, that the lowest mean error settles the choice, whatever its standard error.",
     ],
     discussion=[
         "Hundreds of teams publish their best score on one public test set. What has that set "
