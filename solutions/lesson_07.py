@@ -1,11 +1,16 @@
 """Preparing data."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 
-from helpers.key import Case, Exercise, Notes, Quiz
+import helpers
+from helpers.findings import Number, Predictions
+from helpers.key import Case, Exercise, Lab, Notes, Quiz
 
 Pair = tuple[np.ndarray, np.ndarray]
 
@@ -34,7 +39,7 @@ def fill_and_flag(train: np.ndarray, new: np.ndarray) -> tuple[np.ndarray, np.nd
     car is treated in the same way whichever other cars arrive with it, and even if it comes
     alone."""
     missing = np.isnan(new)
-    return np.where(missing, np.nanmedian(train), new), missing.astype(float)
+    return np.where(missing, np.nanmedian(train), new), np.where(missing, 1, 0)
 
 
 def filled_with(value: float, new: np.ndarray) -> Pair:
@@ -148,9 +153,12 @@ def encode(train: list[str], new: list[str], min_count: int) -> np.ndarray:
     """The training rows alone decide the columns, so every batch of new rows gets the same ones.
     Rare and unseen words share the last column, and the rare ones are what let a model learn a
     coefficient for it."""
-    common = sorted(level for level in set(train) if train.count(level) >= min_count)
-    rows = [[word == level for level in common] + [word not in common] for word in new]
-    return np.array(rows, dtype=float)
+    common = [level for level in sorted(set(train)) if train.count(level) >= min_count]
+    rows = []
+    for word in new:
+        row = [word == level for level in common]
+        rows.append(row + [word not in common])
+    return np.array(rows, dtype=float)  # True becomes 1, and False 0
 
 
 def common_levels(train: list[str], min_count: int) -> list[str]:
@@ -410,7 +418,469 @@ REFITTED_SCALER = Exercise(
 )
 
 
+LEAK = Quiz(
+    "07/leak",
+    "You do each of these to the whole table, and then cross-validate. Which one can flatter the "
+    "score?",
+    {
+        "Converting every length from inches to centimetres.": "That is a fixed rule. It would be "
+        "the same whichever rows you had, so it carries nothing from one row to another.",
+        "Adding the column `horsepower / curb_weight` for each car.": "Each value comes from its "
+        "own row's predictors, which you will also have for a new car.",
+        "Replacing each make by its mean price.": "Each held-out car's price went into its own "
+        "feature. For a make with one car, the feature *is* the answer. Work such means out inside "
+        "the fold.",
+    },
+    right="C",
+)
+
+
 # Exercise 4
+
+
+def selected_mse(X: np.ndarray, y: np.ndarray, k: int) -> float:
+    """`cross_val_score` refits whatever it is given, and nothing else. Inside the pipeline, the
+    selection is made afresh from each fold's training rows, so the held-out rows have no say."""
+    from sklearn.feature_selection import SelectKBest, f_regression
+    from sklearn.linear_model import LinearRegression
+    from sklearn.model_selection import KFold, cross_val_score
+    from sklearn.pipeline import make_pipeline
+
+    folds, scoring = KFold(3, shuffle=True, random_state=0), "neg_mean_squared_error"
+    model = make_pipeline(SelectKBest(f_regression, k=k), LinearRegression())
+    return -cross_val_score(model, X, y, cv=folds, scoring=scoring).mean()
+
+
+def fold_misses(
+    X: np.ndarray,
+    y: np.ndarray,
+    k: int,
+    choosers: Callable = lambda train, test: (train, train),
+    shuffle: bool = True,
+) -> list[np.ndarray]:
+    """Each fold's residuals. `choosers` says which rows pick the columns to fit, and to predict."""
+    from sklearn.feature_selection import f_regression
+
+    def design(rows: np.ndarray, judges: np.ndarray) -> np.ndarray:
+        best = np.sort(np.argsort(f_regression(X[judges], y[judges])[0])[-k:])
+        return np.column_stack([np.ones(len(rows)), X[rows][:, best]])
+
+    misses = []
+    for train, test in three_folds(X, shuffle):
+        fitting, predicting = map(design, (train, test), choosers(train, test))
+        misses.append(y[test] - predicting @ np.linalg.lstsq(fitting, y[train])[0])
+    return misses
+
+
+def three_folds(X: np.ndarray, shuffle: bool = True) -> list[Pair]:
+    from sklearn.model_selection import KFold
+
+    return list(KFold(3, shuffle=shuffle, random_state=0 if shuffle else None).split(X))
+
+
+def mean_mse(misses: list[np.ndarray]) -> float:
+    return float(np.mean([np.mean(fold**2) for fold in misses]))
+
+
+def selects_first(X: np.ndarray, y: np.ndarray, k: int) -> float:
+    """The columns are still chosen with every row's response in view. Give `cross_val_score` the
+    whole of `X`, and a model that does its own selecting."""
+    from sklearn.feature_selection import SelectKBest, f_regression
+    from sklearn.linear_model import LinearRegression
+    from sklearn.model_selection import KFold, cross_val_score
+
+    folds, scoring = KFold(3, shuffle=True, random_state=0), "neg_mean_squared_error"
+    best = SelectKBest(f_regression, k=k).fit_transform(X, y)
+    return -cross_val_score(LinearRegression(), best, y, cv=folds, scoring=scoring).mean()
+
+
+def selects_nothing(X: np.ndarray, y: np.ndarray, k: int) -> float:
+    """The leak has gone, and so has the selection: this model uses every column. Make `SelectKBest`
+    the first step of a pipeline."""
+    return selected_mse(X, y, X.shape[1])
+
+
+def selects_once(X: np.ndarray, y: np.ndarray, k: int) -> float:
+    """You chose the columns on the first fold's training rows, and those rows are held out in the
+    other folds. Choose afresh in every fold."""
+    first = three_folds(X)[0][0]
+    return mean_mse(fold_misses(X, y, k, lambda *_: (first, first)))
+
+
+def selects_again_for_the_test_rows(X: np.ndarray, y: np.ndarray, k: int) -> float:
+    """The selector was fitted again to the held-out rows, so the model predicts from other columns
+    than it learned from. Held-out rows get `transform` alone."""
+    return mean_mse(fold_misses(X, y, k, lambda train, test: (train, test)))
+
+
+def does_not_shuffle(X: np.ndarray, y: np.ndarray, k: int) -> float:
+    """The leak has gone, but your three folds are not shuffled. Keep `cv=folds`."""
+    return mean_mse(fold_misses(X, y, k, shuffle=False))
+
+
+def pools_the_folds(X: np.ndarray, y: np.ndarray, k: int) -> float:
+    """The leak has gone, but that is one MSE over all the rows. We want the mean of the folds'
+    MSEs, which differs when the folds are not the same size."""
+    return np.mean(np.concatenate(fold_misses(X, y, k)) ** 2)
+
+
+def scores_the_last_fold(X: np.ndarray, y: np.ndarray, k: int) -> float:
+    """The leak has gone, but that is the last fold's MSE alone. Collect all three, and return their
+    mean."""
+    return mean_mse(fold_misses(X, y, k)[-1:])
+
+
+def loses_the_scoring(X: np.ndarray, y: np.ndarray, k: int) -> float:
+    """That is minus the mean R², since R² is what `cross_val_score` reports unless you say
+    otherwise. Keep `scoring=scoring`."""
+    folds = zip(fold_misses(X, y, k), three_folds(X), strict=True)
+    return float(np.mean([np.mean(misses**2) / y[test].var() - 1 for misses, (_, test) in folds]))
+
+
+def takes_the_last_columns(X: np.ndarray, y: np.ndarray, k: int) -> float:
+    """Your model uses the last `k` columns, whatever they hold. `SelectKBest` ends up doing that
+    without `f_regression`, because its default score is meant for classes."""
+    return selected_mse(X[:, -k:], y, k)
+
+
+def noise_tables() -> list[Case]:
+    rng = np.random.default_rng(0)
+    small = np.array([[1.0, 7], [4, 2], [2, 5], [8, 1], [5, 9], [7, 4], [3, 3], [9, 6], [6, 8]])
+    return [
+        (small, np.array([3.0, 1, 6, 5, 9, 8, 2, 7, 4]), 1),
+        (rng.normal(size=(25, 60)), rng.normal(size=25), 4),
+    ]
+
+
+LEAKY_SELECTION = Exercise(
+    "07/leaky-selection",
+    selected_mse,
+    starter=selects_first,
+    cases=noise_tables,
+    mistakes=[
+        selects_first,
+        selects_nothing,
+        selects_once,
+        selects_again_for_the_test_rows,
+        does_not_shuffle,
+        pools_the_folds,
+        scores_the_last_fold,
+        loses_the_scoring,
+        takes_the_last_columns,
+    ],
+    hints=[
+        "Which line looks at `y` before any rows have been held out?",
+        "Import `make_pipeline` from `sklearn.pipeline`, join the selector to the model, and "
+        "cross-validate that on `X`.",
+    ],
+)
+
+WHICH_SPLIT = Quiz(
+    "07/which-split",
+    "You have 20 blood-pressure readings from each of 50 patients. The model will be used on new "
+    "patients. How should you deal the folds?",
+    {
+        "Shuffle all 1,000 readings, so that the folds are alike.": "Every patient would be on "
+        "both sides, and the model could score well by recognising them. It will not recognise a "
+        "new patient.",
+        "Keep each patient's readings in one fold.": "Then every score comes from people whom the "
+        "model has never met, as it will in use.",
+        "Train on each patient's early readings, and score on the later ones.": "That is the right "
+        "test for forecasting the patients that you already have. It says little about new ones.",
+    },
+    right="B",
+)
+
+
+# Lab
+
+AREA = ("gr_liv_area",)
+BASICS = (*AREA, "year_built", "total_bsmt_sf", "garage_cars")
+NUMBERS = (*BASICS, "lot_area", "full_bath", "bedroom_abvgr", "fireplaces", "year_sold")
+HOUSE = (*NUMBERS, "bldg_type", "overall_cond", "central_air", "sale_condition")
+PLACE = ("longitude", "latitude")
+
+
+@dataclass(frozen=True)
+class Valuer:
+    """Least squares on some columns, in NumPy, since the checks need hundreds of fits.
+
+    `neighbourhoods` says what becomes of that column: it is left "out", or encoded so as to
+    "ignore" unseen levels or to "pool" them with the rare ones.
+    """
+
+    columns: tuple[str, ...]
+    neighbourhoods: str = "out"
+    logs: bool = False
+
+    @cached_property
+    def design(self) -> np.ndarray:
+        table = sales()[list(self.columns)]
+        if self.logs:
+            table = table.assign(gr_liv_area=np.log(table["gr_liv_area"]))
+        X = pd.get_dummies(table).to_numpy(float)
+        return X / X.std(axis=0)
+
+    def predict(self, train: np.ndarray, asked: np.ndarray) -> np.ndarray:
+        X, y, level = self.design, sale_prices()[train], levels()
+        if self.neighbourhoods != "out":
+            counts = np.bincount(level[train], minlength=level.max() + 1)
+            if self.neighbourhoods == "pool":
+                level = np.where(counts[level] < 5, len(counts), level)
+            X = np.column_stack([X, level[:, None] == np.unique(level[train])])
+        X, y = X - X[train].mean(axis=0), np.log(y) if self.logs else y
+        # The tiny penalty settles redundant one-hot columns as `LinearRegression` does.
+        seen = X[train]
+        w = np.linalg.solve(seen.T @ seen + 1e-6 * np.eye(X.shape[1]), seen.T @ (y - y.mean()))
+        y_hat = y.mean() + X[asked] @ w
+        return np.exp(y_hat) if self.logs else y_hat
+
+    def rmses(self, deals: Iterable[list[Pair]]) -> Iterator[float]:
+        """For each deal, the RMSE over all its sales, and then the mean of its folds' RMSEs."""
+        for deal in deals:
+            squares = [(sale_prices()[held] - self.predict(rest, held)) ** 2 for rest, held in deal]
+            yield np.sqrt(np.concatenate(squares).mean())
+            yield np.mean([np.sqrt(fold.mean()) for fold in squares])
+
+    def somerset(self) -> np.ndarray:
+        return self.predict(*known_and_somerset())
+
+
+@cache
+def sales() -> pd.DataFrame:
+    return helpers.load("ames")
+
+
+@cache
+def sale_prices() -> np.ndarray:
+    return sales()["sale_price"].to_numpy(float)
+
+
+@cache
+def levels() -> np.ndarray:
+    return pd.factorize(sales()["neighborhood"], sort=True)[0]
+
+
+def known_and_somerset() -> Pair:
+    is_new = sales()["neighborhood"] == "Somerset"
+    return np.flatnonzero(~is_new), np.flatnonzero(is_new)
+
+
+def dealt(grouped: bool, seeds: int, folds: int = 5) -> list[list[Pair]]:
+    """The known sales' folds for each seed, as positions in the whole table."""
+    from sklearn.model_selection import GroupKFold, KFold
+
+    known, _ = known_and_somerset()
+    dealer, groups = (GroupKFold, levels()[known]) if grouped else (KFold, None)
+    deals = (dealer(folds, shuffle=True, random_state=seed) for seed in range(seeds))
+    return [[(known[a], known[b]) for a, b in deal.split(known, groups=groups)] for deal in deals]
+
+
+def seen_before() -> list[list[Pair]]:
+    """Shuffled folds, and the training rows themselves."""
+    known, _ = known_and_somerset()
+    return [*dealt(grouped=False, seeds=2), [(known, known)]]
+
+
+HIS = Valuer(AREA, "ignore")
+
+
+def errors_of_his_model() -> Iterator[float]:
+    """The job is a neighbourhood never seen, so whole neighbourhoods are held out. His one-hot
+    columns then have nothing to say, and he is left with little more than the floor area."""
+    return HIS.rmses([*dealt(True, seeds=12), *dealt(True, 3, folds=10), *dealt(True, 1, folds=27)])
+
+
+def tests_him_at_home() -> Iterator[float]:
+    """That is his error for a house whose neighbours are among the training rows, as they are with
+    shuffled folds, or with none. Will the houses in Somerset have neighbours there?"""
+    return HIS.rmses(seen_before())
+
+
+def pools_his_strangers() -> Iterator[float]:
+    """Your folds suit the job, but your encoder seems to pool an unseen neighbourhood with the rare
+    ones, which his does not. See how few sales that pool holds, and what they cost."""
+    return Valuer(AREA, "pool").rmses(dealt(True, seeds=3))
+
+
+HIS_MODEL = Number(
+    "07/lab-his-model",
+    errors_of_his_model,
+    [tests_him_at_home, pools_his_strangers],
+    hints=[
+        "What will be new about the houses in Somerset? Hold out the same kind of thing.",
+        'Use `GroupKFold`, with `groups=known["neighborhood"]`. The encoder will then meet levels '
+        "that it has not seen, so tell it to ignore them.",
+    ],
+    slack=2000,
+)
+
+SOUND_VALUERS = [
+    Valuer(HOUSE),
+    Valuer(BASICS[:2]),
+    Valuer(BASICS),
+    Valuer(NUMBERS + PLACE),
+    Valuer(HOUSE, "ignore"),
+    Valuer(HOUSE + PLACE, "ignore"),
+    Valuer(HOUSE, logs=True),
+]
+
+
+def errors_of_a_pipeline() -> Iterator[float]:
+    """Grouped folds give the error over many such jobs. Any one neighbourhood may be much easier
+    or much harder, so expect Somerset's own figure to differ."""
+    deals = dealt(grouped=True, seeds=6)
+    for valuer in SOUND_VALUERS:
+        yield from valuer.rmses(deals)
+
+
+def knows_the_neighbours() -> Iterator[float]:
+    """That is what a pipeline scores when it has learned each house's neighbourhood from other
+    sales there. It will have no such help in Somerset. Deal the folds so that it has none now."""
+    return Valuer(HOUSE, "ignore").rmses(seen_before())
+
+
+def peeks_at_somerset() -> Iterator[float]:
+    """That is about the error in Somerset itself, which he cannot know until the houses are sold.
+    If you got it from `known`, did you hold out only one or two neighbourhoods? Give each a
+    turn."""
+    yield np.sqrt(np.mean((somerset_prices() - Valuer(HOUSE).somerset()) ** 2))
+
+
+def improves_nothing() -> Iterator[float]:
+    """That is an honest figure, but no better than his. The table knows much more about a house
+    than its floor area."""
+    over_all_sales, _ = Valuer(AREA).rmses(dealt(True, seeds=1))
+    yield over_all_sales
+
+
+def scores_the_pool() -> Iterator[float]:
+    """That is the honest error of a pipeline that pools an unseen neighbourhood with the rare ones,
+    and it is worse than guessing the mean. Look at which sales are in the pool, and try another
+    policy."""
+    deals = dealt(grouped=True, seeds=2)
+    for columns in [HOUSE, HOUSE + PLACE]:
+        yield from Valuer(columns, "pool").rmses(deals)
+
+
+ERROR = Number(
+    "07/lab-error",
+    errors_of_a_pipeline,
+    [knows_the_neighbours, peeks_at_somerset, improves_nothing, scores_the_pool],
+    hints=[
+        "Send the numbers down one branch of a `ColumnTransformer`, and the words down another. "
+        "Keep `sale_price` out of both.",
+        "Score the whole pipeline on the folds that you used for his model. Then see whether each "
+        "column of words earns its place.",
+    ],
+    slack=1000,
+)
+
+
+def somerset_prices() -> np.ndarray:
+    return sale_prices()[known_and_somerset()[1]]
+
+
+def valuations() -> Iterator[np.ndarray]:
+    """What carries over to a new neighbourhood is what the table says about the house itself.
+    Somerset turns out to be easier than the average job, which nobody could have promised."""
+    return (valuer.somerset() for valuer in SOUND_VALUERS)
+
+
+def pools_somerset() -> Iterator[np.ndarray]:
+    """These prices run far too high. Did your encoder pool Somerset with the rare neighbourhoods?
+    Count the sales in that pool, and ask whether they can speak for it."""
+    return (Valuer(columns, "pool").somerset() for columns in [HOUSE, HOUSE + PLACE])
+
+
+def values_by_area() -> Iterator[np.ndarray]:
+    """These prices rest on little but the floor area. Houses of one size differ in age, basement,
+    garage and repair, and the table has those."""
+    yield Valuer(AREA).somerset()
+    yield HIS.somerset()
+
+
+PRICES = Predictions(
+    "07/lab-prices",
+    valuations,
+    [pools_somerset, values_by_area],
+    hints=[
+        "Fit the pipeline that you chose to all of `known`, and call its `predict` on `somerset`.",
+        "If that stops at an unknown category, give the encoder a policy for it, or ask whether "
+        "that column can be of any use here.",
+    ],
+    truth=somerset_prices,
+    slack=2000,
+)
+
+
+def value_somerset() -> tuple[float, float, np.ndarray]:
+    """Expect an RMSE of about 41,000 dollars in a new neighbourhood, against 63,000 from your own
+    model; both figures come from holding out whole neighbourhoods. The pipeline uses what is known
+    about the house itself: its areas, rooms, age, kind, repair and type of sale. It leaves out the
+    neighbourhood's name, which helps where you have sales and does harm where you have none. One
+    job can be far from the average: most neighbourhoods come in under 41,000, and a few are missed
+    by twice that. So treat these prices as a first guess, and check them against the first sales
+    in Somerset."""
+    from sklearn.compose import ColumnTransformer
+    from sklearn.linear_model import LinearRegression
+    from sklearn.model_selection import GroupKFold, cross_val_predict
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import OneHotEncoder, StandardScaler
+
+    ames = helpers.load("ames")
+    known = ames[ames["neighborhood"] != "Somerset"]
+    somerset = ames[ames["neighborhood"] == "Somerset"].drop(columns="sale_price")
+    X, y, place = known.drop(columns="sale_price"), known["sale_price"], known["neighborhood"]
+
+    numbers = list(X.drop(columns=["longitude", "latitude"]).select_dtypes("number").columns)
+    words = ["bldg_type", "overall_cond", "central_air", "sale_condition"]
+    plans = {
+        "his": (["gr_liv_area"], ["neighborhood"]),
+        "ours": (numbers, words),
+        "ours, with the neighbourhood": (numbers, words + ["neighborhood"]),
+    }
+    folds = GroupKFold(5, shuffle=True, random_state=0)
+    models, squares, rmse = {}, {}, {}
+    for name, (scaled, encoded) in plans.items():
+        encoder = OneHotEncoder(handle_unknown="ignore", sparse_output=False)
+        branches = [("numbers", StandardScaler(), scaled), ("words", encoder, encoded)]
+        models[name] = make_pipeline(ColumnTransformer(branches), LinearRegression())
+        squares[name] = (y - cross_val_predict(models[name], X, y, cv=folds, groups=place)) ** 2
+        rmse[name] = np.sqrt(squares[name].mean())
+        print(f"{name}: RMSE {rmse[name]:,.0f} dollars")
+    prices = models["ours"].fit(X, y).predict(somerset)
+
+    by_place = np.sqrt(squares["ours"].groupby(place).mean()).sort_values()
+    fig, ax = plt.subplots(figsize=(8, 6))
+    ax.barh(by_place.index, by_place)
+    ax.axvline(rmse["ours"], color="C1", label="over all sales")
+    ax.set(title="Some jobs are far harder than others", xlabel="RMSE when held out (dollars)")
+    ax.legend()
+    plt.show()
+    return rmse["his"], rmse["ours"], prices
+
+
+LAB = Lab(
+    "07/lab",
+    value_somerset,
+    [HIS_MODEL, ERROR, PRICES],
+    checklist=[
+        "An error in dollars, from folds that hold out whole neighbourhoods.",
+        "Every step that learns is inside the pipeline, and you can say what it does with a level "
+        "that it has never seen.",
+        "A plot of the error by neighbourhood, and a warning that one job may be far from the "
+        "average.",
+    ],
+    hints=[
+        "Look first: which columns are words, how many sales has each level, and are there holes?",
+        "Settle how to deal the folds before you compare any models. The lesson's `cv_rmse` and "
+        "`ColumnTransformer` can be adapted.",
+    ],
+)
+
+
+# Exercise 5
 
 
 def useful_columns(table: pd.DataFrame) -> list[str]:
@@ -418,9 +888,12 @@ def useful_columns(table: pd.DataFrame) -> list[str]:
     columns already kept leaves one of each set of copies. A column that is the *sum* of two others
     gets through; lesson 4's variance inflation factor finds those."""
     kept: list[str] = []
-    for name, column in table.items():
-        if column.std() >= 1e-9 and all(abs(column.corr(table[k])) < 1 - 1e-9 for k in kept):
-            kept.append(name)
+    for name in table.columns:
+        column = table[name]
+        if column.std() >= 1e-9:
+            differs = [abs(column.corr(table[k])) < 1 - 1e-9 for k in kept]
+            if all(differs):
+                kept.append(name)
     return kept
 
 
@@ -621,179 +1094,6 @@ USEFUL_COLUMNS = Exercise(
     ],
 )
 
-LEAK = Quiz(
-    "07/leak",
-    "You do each of these to the whole table, and then cross-validate. Which one can flatter the "
-    "score?",
-    {
-        "Converting every length from inches to centimetres.": "That is a fixed rule. It would be "
-        "the same whichever rows you had, so it carries nothing from one row to another.",
-        "Adding the column `horsepower / curb_weight` for each car.": "Each value comes from its "
-        "own row's predictors, which you will also have for a new car.",
-        "Replacing each make by its mean price.": "Each held-out car's price went into its own "
-        "feature. For a make with one car, the feature *is* the answer. Work such means out inside "
-        "the fold.",
-    },
-    right="C",
-)
-
-
-# Exercise 5
-
-
-def selected_mse(X: np.ndarray, y: np.ndarray, k: int) -> float:
-    """`cross_val_score` refits whatever it is given, and nothing else. Inside the pipeline, the
-    selection is made afresh from each fold's training rows, so the held-out rows have no say."""
-    from sklearn.feature_selection import SelectKBest, f_regression
-    from sklearn.linear_model import LinearRegression
-    from sklearn.model_selection import KFold, cross_val_score
-    from sklearn.pipeline import make_pipeline
-
-    folds, scoring = KFold(3, shuffle=True, random_state=0), "neg_mean_squared_error"
-    model = make_pipeline(SelectKBest(f_regression, k=k), LinearRegression())
-    return -cross_val_score(model, X, y, cv=folds, scoring=scoring).mean()
-
-
-def fold_misses(
-    X: np.ndarray,
-    y: np.ndarray,
-    k: int,
-    choosers: Callable = lambda train, test: (train, train),
-    shuffle: bool = True,
-) -> list[np.ndarray]:
-    """Each fold's residuals. `choosers` says which rows pick the columns to fit, and to predict."""
-    from sklearn.feature_selection import f_regression
-
-    def design(rows: np.ndarray, judges: np.ndarray) -> np.ndarray:
-        best = np.sort(np.argsort(f_regression(X[judges], y[judges])[0])[-k:])
-        return np.column_stack([np.ones(len(rows)), X[rows][:, best]])
-
-    misses = []
-    for train, test in three_folds(X, shuffle):
-        fitting, predicting = map(design, (train, test), choosers(train, test))
-        misses.append(y[test] - predicting @ np.linalg.lstsq(fitting, y[train])[0])
-    return misses
-
-
-def three_folds(X: np.ndarray, shuffle: bool = True) -> list[Pair]:
-    from sklearn.model_selection import KFold
-
-    return list(KFold(3, shuffle=shuffle, random_state=0 if shuffle else None).split(X))
-
-
-def mean_mse(misses: list[np.ndarray]) -> float:
-    return float(np.mean([np.mean(fold**2) for fold in misses]))
-
-
-def selects_first(X: np.ndarray, y: np.ndarray, k: int) -> float:
-    """The columns are still chosen with every row's response in view. Give `cross_val_score` the
-    whole of `X`, and a model that does its own selecting."""
-    from sklearn.feature_selection import SelectKBest, f_regression
-    from sklearn.linear_model import LinearRegression
-    from sklearn.model_selection import KFold, cross_val_score
-
-    folds, scoring = KFold(3, shuffle=True, random_state=0), "neg_mean_squared_error"
-    best = SelectKBest(f_regression, k=k).fit_transform(X, y)
-    return -cross_val_score(LinearRegression(), best, y, cv=folds, scoring=scoring).mean()
-
-
-def selects_nothing(X: np.ndarray, y: np.ndarray, k: int) -> float:
-    """The leak has gone, and so has the selection: this model uses every column. Make `SelectKBest`
-    the first step of a pipeline."""
-    return selected_mse(X, y, X.shape[1])
-
-
-def selects_once(X: np.ndarray, y: np.ndarray, k: int) -> float:
-    """You chose the columns on the first fold's training rows, and those rows are held out in the
-    other folds. Choose afresh in every fold."""
-    first = three_folds(X)[0][0]
-    return mean_mse(fold_misses(X, y, k, lambda *_: (first, first)))
-
-
-def selects_again_for_the_test_rows(X: np.ndarray, y: np.ndarray, k: int) -> float:
-    """The selector was fitted again to the held-out rows, so the model predicts from other columns
-    than it learned from. Held-out rows get `transform` alone."""
-    return mean_mse(fold_misses(X, y, k, lambda train, test: (train, test)))
-
-
-def does_not_shuffle(X: np.ndarray, y: np.ndarray, k: int) -> float:
-    """The leak has gone, but your three folds are not shuffled. Keep `cv=folds`."""
-    return mean_mse(fold_misses(X, y, k, shuffle=False))
-
-
-def pools_the_folds(X: np.ndarray, y: np.ndarray, k: int) -> float:
-    """The leak has gone, but that is one MSE over all the rows. We want the mean of the folds'
-    MSEs, which differs when the folds are not the same size."""
-    return np.mean(np.concatenate(fold_misses(X, y, k)) ** 2)
-
-
-def scores_the_last_fold(X: np.ndarray, y: np.ndarray, k: int) -> float:
-    """The leak has gone, but that is the last fold's MSE alone. Collect all three, and return their
-    mean."""
-    return mean_mse(fold_misses(X, y, k)[-1:])
-
-
-def loses_the_scoring(X: np.ndarray, y: np.ndarray, k: int) -> float:
-    """That is minus the mean R², since R² is what `cross_val_score` reports unless you say
-    otherwise. Keep `scoring=scoring`."""
-    folds = zip(fold_misses(X, y, k), three_folds(X), strict=True)
-    return float(np.mean([np.mean(misses**2) / y[test].var() - 1 for misses, (_, test) in folds]))
-
-
-def takes_the_last_columns(X: np.ndarray, y: np.ndarray, k: int) -> float:
-    """Your model uses the last `k` columns, whatever they hold. `SelectKBest` ends up doing that
-    without `f_regression`, because its default score is meant for classes."""
-    return selected_mse(X[:, -k:], y, k)
-
-
-def noise_tables() -> list[Case]:
-    rng = np.random.default_rng(0)
-    small = np.array([[1.0, 7], [4, 2], [2, 5], [8, 1], [5, 9], [7, 4], [3, 3], [9, 6], [6, 8]])
-    return [
-        (small, np.array([3.0, 1, 6, 5, 9, 8, 2, 7, 4]), 1),
-        (rng.normal(size=(25, 60)), rng.normal(size=25), 4),
-    ]
-
-
-LEAKY_SELECTION = Exercise(
-    "07/leaky-selection",
-    selected_mse,
-    starter=selects_first,
-    cases=noise_tables,
-    mistakes=[
-        selects_first,
-        selects_nothing,
-        selects_once,
-        selects_again_for_the_test_rows,
-        does_not_shuffle,
-        pools_the_folds,
-        scores_the_last_fold,
-        loses_the_scoring,
-        takes_the_last_columns,
-    ],
-    hints=[
-        "Which line looks at `y` before any rows have been held out?",
-        "Import `make_pipeline` from `sklearn.pipeline`, join the selector to the model, and "
-        "cross-validate that on `X`.",
-    ],
-)
-
-WHICH_SPLIT = Quiz(
-    "07/which-split",
-    "You have 20 blood-pressure readings from each of 50 patients. The model will be used on new "
-    "patients. How should you deal the folds?",
-    {
-        "Shuffle all 1,000 readings, so that the folds are alike.": "Every patient would be on "
-        "both sides, and the model could score well by recognising them. It will not recognise a "
-        "new patient.",
-        "Keep each patient's readings in one fold.": "Then every score comes from people whom the "
-        "model has never met, as it will in use.",
-        "Train on each patient's early readings, and score on the later ones.": "That is the right "
-        "test for forecasting the patients that you already have. It says little about new ones.",
-    },
-    right="B",
-)
-
 
 # Exercise 6
 
@@ -985,8 +1285,8 @@ FORECAST_ERRORS = Exercise(
 )
 
 NOTES = Notes(
-    cut="Show the ordinal encoder and the two scalers without discussion, and leave exercises 2, 4 "
-    "and 6 as homework.",
+    cut="Show the ordinal encoder and the three-way fit without discussion, and leave exercises 2 "
+    "and 4 as homework.",
     explorers=[
         "Take a vote on the three reasons. Most people expect big engines to bias the line. Show "
         "that only the SD grows, then switch to dear cars and look at which points are left.",
@@ -997,6 +1297,7 @@ NOTES = Notes(
         "That dropping incomplete rows is always the cautious choice.",
         "That a step which is not the model cannot leak.",
         "That shuffled folds are right for every question.",
+        "In the lab, that pooling is always the safe policy. The pool there holds three sales.",
     ],
     discussion=[
         "The insurance figure is missing mostly for dear cars. What happens to our model on the "

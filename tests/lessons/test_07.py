@@ -1,12 +1,16 @@
 import numpy as np
+import pytest
 from pytest import approx
 from sklearn.base import clone
+from sklearn.compose import make_column_transformer
 from sklearn.ensemble import GradientBoostingRegressor
 from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import GroupKFold, KFold, cross_val_predict
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
+import helpers
 from tests.lessons.common import Lesson
 from tests.lessons.second_opinion import quoted
 from tests.running import R
@@ -20,7 +24,9 @@ class TestPreparingData(Lesson):
         cars = run["cars"].dropna(subset="horsepower")
         sizes = ["engine_size", "curb_weight", "horsepower", "length", "width"]
         X = cars[[*sizes, "city_mpg", "highway_mpg"]]
-        model = clone(run["pricer"]).fit(X, cars["price"])
+        branch = ("numbers", run["fill"], list(X.columns))
+        model = clone(run["pricer"]).set_params(pipeline__columntransformer__transformers=[branch])
+        model.fit(X, cars["price"])
         assert model.score(X, cars["price"]) == approx(r["r2"], rel=1e-8)
 
     def test_only_losing_rows_by_the_response_biases_the_slope(self, run):
@@ -30,6 +36,11 @@ class TestPreparingData(Lesson):
             assert lines[60, why][2] > 1.3 * lines[0, why][2]
         assert np.all(np.diff([lines[p, "dear cars"][0] for p in run["percents"]]) < 0)
         assert lines[40, "dear cars"][0] < 100
+
+    def test_the_huge_market_tells_the_same_story(self, run):
+        engine, cost = run["engine"], run["cost"]
+        slopes = [np.polyfit(engine[kept], cost[kept], 1)[0] for kept in run["survivors"].values()]
+        assert slopes[:2] == approx([150, 150], abs=3) and slopes[2] < 100
 
     def test_the_simulated_lines_are_least_squares(self, run):
         kept = run["ranks"]["dear cars"] < 0.6
@@ -92,3 +103,53 @@ class TestPreparingData(Lesson):
             known = run["cv_rmse"](rival, X, y)
             assert low < known / answer < high
             assert run["cv_rmse"](rival, X, y, run["by_make"], X["make"]) > 1.5 * known
+
+
+class TestTheLab:
+    """The key fits in NumPy. These are the pipelines that a learner would build."""
+
+    numbers = ["gr_liv_area", "total_bsmt_sf", "garage_cars", "fireplaces", "year_built"]
+    words = ["bldg_type", "overall_cond", "central_air", "sale_condition"]
+    grouped = GroupKFold(5, shuffle=True, random_state=42)
+    shuffled = KFold(5, shuffle=True, random_state=42)
+
+    @staticmethod
+    def analyse(numbers, words, folds, **policy):
+        """The cross-validated RMSE on the known sales, and the prices for Somerset."""
+        ames = helpers.load("ames")
+        is_new = ames["neighborhood"] == "Somerset"
+        X, y = ames[~is_new], ames["sale_price"][~is_new]
+        encoder = OneHotEncoder(sparse_output=False, **{"handle_unknown": "ignore", **policy})
+        columns = make_column_transformer(("passthrough", numbers), (encoder, words))
+        model = make_pipeline(columns, StandardScaler(), LinearRegression())
+        groups = X["neighborhood"] if isinstance(folds, GroupKFold) else None
+        misses = y - cross_val_predict(model, X, y, cv=folds, groups=groups)
+        return np.sqrt(np.mean(misses**2)), model.fit(X, y).predict(ames[is_new])
+
+    @pytest.mark.parametrize("words", [[], words, [*words, "neighborhood"]])
+    def test_other_pipelines_pass(self, words):
+        error, prices = self.analyse(self.numbers, words, self.grouped)
+        assert helpers.check("07/lab-error", error).status == "right"
+        assert helpers.check("07/lab-prices", prices).status == "right"
+
+    def test_his_model_passes_only_with_grouped_folds(self):
+        honest, flattering = (
+            self.analyse(["gr_liv_area"], ["neighborhood"], folds)[0]
+            for folds in [self.grouped, self.shuffled]
+        )
+        assert helpers.check("07/lab-his-model", honest).status == "right"
+        assert helpers.check("07/lab-his-model", flattering).mistake == "tests_him_at_home"
+
+    def test_the_neighbourhood_helps_at_home_and_does_harm_elsewhere(self):
+        def gain(folds):
+            without, _ = self.analyse(self.numbers, self.words, folds)
+            return without - self.analyse(self.numbers, [*self.words, "neighborhood"], folds)[0]
+
+        assert gain(self.grouped) < 0 < gain(self.shuffled)
+
+    def test_the_lessons_pool_holds_three_sales_and_is_named(self):
+        counts = helpers.load("ames")["neighborhood"].value_counts()
+        assert counts[counts < 5].sum() == 3
+        pool = {"min_frequency": 5, "handle_unknown": "infrequent_if_exist"}
+        _, prices = self.analyse(self.numbers, [*self.words, "neighborhood"], self.grouped, **pool)
+        assert helpers.check("07/lab-prices", prices).mistake == "pools_somerset"
