@@ -116,13 +116,13 @@ LABELS = Exercise(
 def split(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Draw mixes, not rows, and let each row follow its mix. Mixes differ in their number of rows,
     so a quarter of the mixes is only roughly a quarter of the rows."""
-    from sklearn.model_selection import GroupShuffleSplit
+    from sklearn.model_selection import train_test_split
 
     ingredients = list(table.columns.drop(["age", "compressive_strength"]))
     mixes = table.groupby(ingredients).ngroup()
-    splitter = GroupShuffleSplit(1, test_size=0.25, random_state=0)
-    train, test = next(splitter.split(table, groups=mixes))
-    return table.iloc[train], table.iloc[test]
+    _, chosen = train_test_split(np.unique(mixes), test_size=0.25, random_state=0)
+    is_test = np.isin(mixes, chosen)
+    return table[~is_test], table[is_test]
 
 
 def assess_split(result: Any, table: pd.DataFrame) -> Assessment:
@@ -204,8 +204,8 @@ SPLIT = Exercise(
     mistakes=[splits_rows, cuts_off_the_end, draws_mixes_and_ages, draws_a_label_for_each_row],
     hints=[
         "Label the mixes first. Then choose a quarter of the *labels* at random.",
-        "Split `np.unique(mixes)` instead of the table. `np.isin(mixes, chosen)` then picks the "
-        "rows. Or use `GroupShuffleSplit`, whose `split` takes `groups=`.",
+        "Give `train_test_split` the array `np.unique(mixes)` instead of the table. Then "
+        "`np.isin(mixes, chosen)` is a mask of the test rows, and `~` turns it round.",
     ],
 )
 
@@ -510,15 +510,18 @@ def predict_interval(
     X_train: pd.DataFrame, y_train: pd.Series, X_new: pd.DataFrame
 ) -> tuple[np.ndarray, np.ndarray]:
     """The margin must come from misses like the ones to come, which are misses on unseen mixes.
-    Grouped folds give one for every training row, so no rows are lost to a calibration set. Tests
-    of one mix miss together, so the 90% is approximate, and it is an average over all mixes."""
+    Grouped folds give one for every training row, and then we refit to all of them. Tests of one
+    mix miss together, so the 90% is approximate, and it is an average over all mixes."""
     from sklearn.linear_model import Ridge
     from sklearn.model_selection import GroupKFold, cross_val_predict
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import FunctionTransformer, SplineTransformer
 
-    log_age = FunctionTransformer(lambda X: X.assign(age=np.log(X["age"])))
-    model = make_pipeline(log_age, SplineTransformer(n_knots=4), Ridge(alpha=0.1))
+    def log_age(X: pd.DataFrame) -> pd.DataFrame:
+        return X.assign(age=np.log(X["age"]))
+
+    logged = FunctionTransformer(log_age)
+    model = make_pipeline(logged, SplineTransformer(n_knots=4), Ridge(alpha=0.1))
     mixes = X_train.groupby(list(X_train.columns.drop("age"))).ngroup()
     folds = GroupKFold(5, shuffle=True, random_state=0)
     held_out = cross_val_predict(model, X_train, y_train, groups=mixes, cv=folds)
@@ -614,10 +617,11 @@ INTERVAL = Exercise(
 
 
 def predict_strength(X_train: pd.DataFrame, y_train: pd.Series, X_new: pd.DataFrame) -> np.ndarray:
-    """The effect of water depends on the binder, and the effect of age on the slag and ash. An
-    additive model cannot say that, and boosted trees can. A tree asks about one column at a time,
-    so it helps to hand it the ratios. It needs no log of age, since only the order matters. Giving
-    each tree some of the rows, and each question some of the columns, reduces the variance."""
+    """The effect of water depends on the binder, and the effect of age on the slag and ash. Those
+    are interactions, which a curve for each column cannot capture, and boosted trees can. A tree
+    asks about one column at a time, so it helps to hand it the ratios. It needs no log of age:
+    "under 21 days?" picks the same rows on either scale. Giving each tree some of the rows, and
+    each question some of the columns, curbs the memorising."""
     from sklearn.ensemble import GradientBoostingRegressor
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import FunctionTransformer
@@ -689,13 +693,14 @@ FINAL = Exercise(
         "Your features from milestone 4 and a linear model should reach bronze. Put them in a "
         "pipeline with `FunctionTransformer`, so that `X_new` gets the same treatment.",
         "For silver, let every predictor bend: `SplineTransformer` with a few knots, then `Ridge`.",
-        "For gold you need interactions. Try a few hundred boosted trees, and give them the ratio "
-        "of water to cement, and of water to cement, slag and ash together.",
+        "For gold you need interactions. Try your colleague's boosted trees, and give them the "
+        "ratio of water to cement, and of water to cement, slag and ash together.",
     ],
 )
 
 NOTES = Notes(
-    cut="Do milestones 1 to 4 in class. Set 5, 6 and the report as homework.",
+    cut="Do the trees and milestones 1 to 4 in class. Set 5, 6, the report and the worked solution "
+    "as homework.",
     explorers=[],
     misconceptions=[
         "That a row is an independent observation just because it has a line of its own.",

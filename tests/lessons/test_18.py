@@ -4,7 +4,7 @@ import pytest
 from pytest import approx
 from scipy.spatial.distance import cdist
 from sklearn.base import clone
-from sklearn.ensemble import HistGradientBoostingRegressor
+from sklearn.ensemble import GradientBoostingRegressor, HistGradientBoostingRegressor
 from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.model_selection import GroupKFold, cross_val_predict, train_test_split
 from sklearn.pipeline import make_pipeline
@@ -22,6 +22,20 @@ class TestCapstone(Lesson):
     explorers = 0
     agreements = []
 
+    def test_in_the_small_tree_cement_adds_more_to_an_old_sample(self, run):
+        tree, columns = run["small"], run["X"].columns
+        is_fork = tree.feature >= 0
+        assert list(columns[tree.feature[is_fork]]) == ["age", "cement", "cement"]
+        assert tree.threshold[0] == 21 and tree.threshold[is_fork].max() < 400
+        assert tree.value[~is_fork].ravel().round().tolist() == [19, 35, 37, 57]
+
+    def test_the_loop_of_trees_is_scikit_learns_boosting(self, run):
+        library = GradientBoostingRegressor(max_depth=2).fit(run["cement"], run["strength"])
+        assert run["so_far"] == approx(library.predict(run["cement"]))
+
+    def test_the_colleagues_margin_is_too_tight_for_unseen_mixes(self, run):
+        assert np.mean(run["misses"] <= run["claimed_margin"]) < key.COVERAGE[0]
+
     def test_each_model_beats_the_one_before(self, run):
         honest = run["scores"]["mixes whole"]
         assert honest.to_numpy() == approx([10.5, 7.3, 6.5, 5.2], abs=0.2)
@@ -38,7 +52,7 @@ class TestCapstone(Lesson):
     def test_keeping_near_twins_together_widens_the_margin(self, run):
         assert np.array_equal(run["families"], capstone.families())
         assert key.rmse(run["y"], run["y_new"]) == approx(5.7, abs=0.05)
-        assert run["margins"].round().tolist() == [6, 8, 13]
+        assert [round(margin) for margin in run["margins"].values()] == [6, 8, 13]
 
     def test_a_more_flexible_model_on_other_folds_needs_the_same_margins(self, run):
         deeper = clone(run["models"]["trees"])
@@ -46,7 +60,7 @@ class TestCapstone(Lesson):
         folds = GroupKFold(5, shuffle=True, random_state=1)
         y_hat = cross_val_predict(deeper, run["X"], run["y"], groups=run["families"], cv=folds)
         margins = (run["y"] - y_hat).abs().groupby(pd.qcut(y_hat, 3)).quantile(0.9)
-        assert margins.to_numpy() == approx(run["margins"].to_numpy(), abs=1.5)
+        assert margins.to_numpy() == approx(list(run["margins"].values()), abs=1.5)
 
     def test_other_kinds_of_model_do_no_better_and_overrate_their_favourites_too(self, run):
         forecasts = helpers.load("concrete_forecasts")
@@ -59,15 +73,15 @@ class TestCapstone(Lesson):
 
     def test_the_margins_hold_beside_known_mixes_and_far_from_them(self, run):
         amounts, distance = run["X"][run["ingredients"]].to_numpy(), np.zeros(len(run["X"]))
-        for train, test in run["strict"].split(amounts, groups=run["families"]):
+        for train, test in run["grouped"].split(amounts, groups=run["families"]):
             distance[test] = cdist(amounts[test], amounts[train], "chebyshev").min(axis=1)
-        margin = run["margins"].to_numpy()[pd.qcut(run["y_new"], 3, labels=False)]
+        margin = np.array([run["margins"][name] for name in run["third"]])
         covered = (run["misses"] <= margin).groupby(pd.qcut(distance, 3)).mean()
         assert covered.to_numpy() == approx([0.9] * 3, abs=0.05)
 
     def test_four_of_the_five_favourites_fall_short_by_more_than_their_margin(self, run):
         shortfall = run["best"]["predicted"] - run["best"]["crushed"]
-        assert (shortfall > run["margins"].max()).sum() == 4
+        assert (shortfall > max(run["margins"].values())).sum() == 4
         assert run["best"]["crushed"].mean() - run["recipes"]["crushed"].mean() == approx(20, abs=1)
 
     def test_the_lesson_states_the_tiers_and_the_time_that_the_check_uses(self):
