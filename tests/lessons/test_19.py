@@ -56,5 +56,18 @@ class TestYourOwnData(Lesson):
         middle, low, high, *_ = run["predict"](row).iloc[0]
         assert explorer.caption.endswith(f"{middle:.0f} (interval {low:.0f} to {high:.0f})")
 
+    def test_the_plain_margin_is_too_wide_for_cheap_cars_and_too_tight_for_dear_ones(self, run):
+        inside = run["residuals"].abs() <= run["margin"]
+        is_dear = run["y_hat"] > run["y_hat"].quantile(0.75)
+        assert inside[is_dear].mean() < 0.85 and inside[~is_dear].mean() > 0.93
+
+    def test_the_model_leans_most_on_the_make_and_charges_for_weight(self, run):
+        assert run["importance"].idxmax() == run["effects"].idxmax() == "make"
+        assert run["top_number"] == "curb_weight"
+        rows = [run["sample"].assign(curb_weight=value) for value in run["top_values"]]
+        averages = [run["best"].predict(each).mean() for each in rows]
+        assert run["result"]["average"][0] == approx(averages)
+        assert np.all(np.diff(averages) > 0)
+
     def test_the_example_is_not_saved(self, run):
         assert "saved" not in run.variables

@@ -1,6 +1,7 @@
 """Lesson 19's own cells, run on awkward tables whose right answers are known."""
 
 import io
+import json
 import pickle
 from pathlib import Path
 
@@ -9,6 +10,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
+
+from benchmarks.template import LESSON
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -195,6 +198,34 @@ def test_names_and_values_stay_text_and_no_file_is_replaced(run, plain, monkeypa
 
 def test_a_model_can_be_chosen_by_name(run, plain):
     assert "The mean model" in run(plain, MODEL="mean").closing
+
+
+def test_the_line_that_the_lesson_suggests_enters_boosted_trees(run, rng, tmp_path):
+    notebook = json.loads(LESSON.read_text(encoding="utf-8"))
+    lines = [line for cell in notebook["cells"] for line in cell["source"]]
+    (suggested,) = [line for line in lines if line.startswith('"trees":')]
+    (cell,) = [cell for cell in notebook["cells"] if "models = {\n" in cell["source"]]
+    imports = "from sklearn.ensemble import GradientBoostingRegressor\n"
+    cell["source"] = [imports, *cell["source"][:-1], suggested, "}"]
+    (path := tmp_path / "edited.ipynb").write_text(json.dumps(notebook))
+    a, b = rng.uniform(size=(2, 300))
+    y = 10 * ((a > 0.3) & (b > 0.6)) - 5 + rng.normal(0, 0.1, 300)
+    assert run({"a": a, "b": b, "y": y}, path=path, figures=True).choice == "trees"
+
+
+def test_shuffling_finds_the_columns_that_matter(run, plain, rng):
+    result = run(plain.assign(noise=rng.normal(size=120)))
+    assert list(result.importance.nlargest(3).index) == ["x", "kind", "noise"]
+    assert result.importance["noise"] == approx(0, abs=0.1)
+
+
+def test_partial_dependence_copes_with_whole_numbers_and_gaps(run, plain, rng):
+    x = rng.integers(50, size=120)
+    table = plain.assign(x=x, y=3 * x - 40 + rng.normal(size=120))
+    for rows in [table, table.assign(x=table["x"].mask(table.index < 3))]:
+        result = run(rows, figures=True)
+        slope = np.polyfit(result.top_values, result.result["average"][0], deg=1)[0]
+        assert slope == approx(3, abs=0.1)
 
 
 def test_the_dearest_and_the_cheapest_of_many_levels_are_drawn(run, rng):
