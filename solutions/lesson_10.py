@@ -1,10 +1,15 @@
 """Smoothing and additive models."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import cache
 
+import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 
-from helpers.key import Case, Exercise, Notes, Quiz
+import helpers
+from helpers.findings import Number
+from helpers.key import Case, Exercise, Lab, Notes, Quiz
 
 
 def noisy_wave(n: int) -> np.ndarray:
@@ -132,188 +137,21 @@ ROUGHNESS = Exercise(
 
 MORE_KNOTS = Quiz(
     "10/more-knots",
-    "With 40 knots, cross-validation picks a penalised spline with 8 effective df. You "
-    "go to 80 knots and cross-validate again. What do you expect?",
+    "On some other data, cross-validation picks λ for a penalised spline with 40 knots, and the "
+    "curve looks smooth. You go to 80 knots and cross-validate again. What do you expect?",
     {
-        "About 16 effective df, and a wigglier curve.": "That would happen if the knots set the "
+        "A curve with about twice as many wiggles.": "That would happen if the knots set the "
         "flexibility. Here the penalty does, and cross-validation raises it to make up for them.",
-        "About 8 effective df, and the same λ.": "The curve stays, but λ does not. With closer "
+        "Much the same curve, and the same λ.": "The curve stays, but λ does not. With closer "
         "knots the same curve has smaller second differences, so it needs a larger λ.",
-        "About 8 effective df, and a larger λ.": "The data support about 8, and 40 knots were "
-        "already plenty. λ depends on the basis, which is why the effective df are the number to "
-        "report.",
+        "Much the same curve, and a larger λ.": "The data decide how much bend is worth having, "
+        "and 40 knots were already plenty. So a λ means little without its knots.",
     },
     right="C",
 )
 
 
 # Exercise 2
-
-
-def strength_for(B: np.ndarray, target: float, candidates: np.ndarray) -> float:
-    """Leverage depends on where the rows lie and on the penalty, and not on what was measured
-    there. So you can choose a flexibility before you see any `y`. The effective df fall steadily as
-    λ grows, towards the 2 of a straight line."""
-    D = np.diff(np.eye(B.shape[1]), n=2, axis=0)
-    df = [np.sum(B @ np.linalg.inv(B.T @ B + len(B) * s * D.T @ D) * B) for s in candidates]
-    return candidates[np.argmin(np.abs(np.array(df) - target))]
-
-
-def effective_df(B: np.ndarray, candidates: np.ndarray, order: int = 2) -> np.ndarray:
-    """Each candidate's effective df, when the penalty is on differences of this order."""
-    D = np.diff(np.eye(B.shape[1]), n=order, axis=0)
-    gram = B.T @ B / len(B)
-    return np.array([np.linalg.solve(gram + s * D.T @ D, gram).trace() for s in candidates])
-
-
-def leaves_out_n(B: np.ndarray, target: float, candidates: np.ndarray) -> float:
-    """Your penalty is `n` times too weak. λ competes with the *mean* squared error, so beside
-    `B.T @ B` it must be multiplied by the number of rows."""
-    return strength_for(B, target, candidates / len(B)) * len(B)
-
-
-def returns_the_position(B: np.ndarray, target: float, candidates: np.ndarray) -> float:
-    """That is the position of the right candidate. Return the candidate itself."""
-    return list(candidates).index(strength_for(B, target, candidates))
-
-
-def keeps_the_sign(B: np.ndarray, target: float, candidates: np.ndarray) -> float:
-    """You always pick the largest candidate. Print the effective df, which should fall towards 2 as
-    λ grows, and never pass the number of bumps. If they do, check that you minimise the absolute
-    value of `df - target`."""
-    return candidates.max()
-
-
-def charges_as_ridge_does(B: np.ndarray, target: float, candidates: np.ndarray) -> float:
-    """That is the choice for ridge's penalty matrix, λ times the identity. A penalised spline's is
-    λ times `D.T @ D`."""
-    return candidates[np.abs(effective_df(B, candidates, order=0) - target).argmin()]
-
-
-def takes_first_differences(B: np.ndarray, target: float, candidates: np.ndarray) -> float:
-    """That is the choice for a penalty on first differences. `D` takes second ones, so `np.diff`
-    needs `n=2`."""
-    return candidates[np.abs(effective_df(B, candidates, order=1) - target).argmin()]
-
-
-def multiplies_by_n_twice(B: np.ndarray, target: float, candidates: np.ndarray) -> float:
-    """Your penalty is `n` times too strong. `assess` multiplies it by the number of rows itself,
-    and once is enough."""
-    return strength_for(B, target, candidates * len(B)) / len(B)
-
-
-def counts_the_bumps(B: np.ndarray, target: float, candidates: np.ndarray) -> float:
-    """You multiplied the penalty by the number of bumps. The `n` beside it is the number of
-    rows."""
-    ratio = B.shape[1] / len(B)
-    return strength_for(B, target, candidates * ratio) / ratio
-
-
-def returns_the_df(B: np.ndarray, target: float, candidates: np.ndarray) -> float:
-    """That is the closest effective df. Return the candidate that gave it."""
-    return min(effective_df(B, candidates), key=lambda df: abs(df - target))
-
-
-def returns_the_gap(B: np.ndarray, target: float, candidates: np.ndarray) -> float:
-    """That is how far the closest effective df is from the target. Return the candidate that gave
-    it."""
-    return abs(returns_the_df(B, target, candidates) - target)
-
-
-def picks_the_furthest(B: np.ndarray, target: float, candidates: np.ndarray) -> float:
-    """That candidate's effective df is the *furthest* from the target. Look for the smallest
-    gap."""
-    return candidates[np.abs(effective_df(B, candidates) - target).argmax()]
-
-
-def stops_below_the_target(B: np.ndarray, target: float, candidates: np.ndarray) -> float:
-    """You stop at the first candidate whose effective df is below the target. A closer one may lie
-    on either side, so compare all the gaps."""
-    return candidates[np.argmax(effective_df(B, candidates) <= target)]
-
-
-def always_picks_the_smallest(B: np.ndarray, target: float, candidates: np.ndarray) -> float:
-    """You always pick the smallest candidate. Print the effective df, which should lie between 2
-    and the number of bumps. If they do, check that you minimise the absolute value of
-    `target - df`."""
-    return candidates.min()
-
-
-def always_picks_the_first(B: np.ndarray, target: float, candidates: np.ndarray) -> float:
-    """You always return the first candidate. Print each one's effective df. Are they all the same,
-    or do you return inside the loop?"""
-    return candidates[0]
-
-
-def always_picks_the_last(B: np.ndarray, target: float, candidates: np.ndarray) -> float:
-    """You always return the last candidate. Do you return the loop's own variable, or forget to
-    update the smallest gap so far?"""
-    return candidates[-1]
-
-
-def strength_cases() -> list[Case]:
-    """Most targets lie just to one side of halfway between two candidates' effective df."""
-    from scipy.interpolate import BSpline
-
-    cases: list[Case] = [(np.eye(3), 2.4, np.array([0.01, 0.1, 1, 10]))]
-    rng = np.random.default_rng(0)
-    for n in range(6, 30):
-        pieces = n // 4
-        x, knots = rng.uniform(0, pieces, n), np.arange(-3.0, pieces + 4)
-        B = BSpline.design_matrix(x, knots, 3).toarray()
-        candidates = 0.0005 * (2.0 if n % 3 else 10.0) ** np.arange(6)
-        neighbours = effective_df(B, candidates[rng.integers(3) :][:2])
-        target = np.interp(0.47 if n % 2 else 0.53, [0, 1], neighbours).round(3)
-        cases.append((B, target, rng.permutation(candidates)))
-    # Then a target below every candidate's df, and one above.
-    return [*cases, (B, 2.001, np.array([0.01, 100])), (B, 3.0, np.array([100.0, 1, 10]))]
-
-
-STRENGTH_FOR = Exercise(
-    "10/strength-for",
-    strength_for,
-    cases=strength_cases,
-    mistakes=[
-        leaves_out_n,
-        returns_the_position,
-        keeps_the_sign,
-        charges_as_ridge_does,
-        takes_first_differences,
-        multiplies_by_n_twice,
-        counts_the_bumps,
-        returns_the_df,
-        returns_the_gap,
-        picks_the_furthest,
-        stops_below_the_target,
-        always_picks_the_smallest,
-        always_picks_the_first,
-        always_picks_the_last,
-    ],
-    hints=[
-        "Build `D` for `B.shape[1]` weights. For each candidate, add up the leverages, as `assess` "
-        "does when its penalty is `candidate * D.T @ D`.",
-        "With the effective df in an array, `np.argmin(np.abs(df - target))` is the position of "
-        "the closest.",
-    ],
-)
-
-GAPS = Quiz(
-    "10/gaps",
-    "The instrument failed for one week in 1975, and you want to fill in that reading. Which score "
-    "should choose λ?",
-    {
-        "Leave-one-out, since the weeks on each side are known.": "It hides one week and keeps the "
-        "neighbours, which is exactly this task. Following the passing wiggles now helps.",
-        "The ten-year backtest, since it is the stricter test.": "It is strict about another task. "
-        "It would smooth away the local ups and downs that say most about the missing week.",
-        "The training error, since 1975 lies inside the data.": "Training error always asks for no "
-        "penalty at all, whether or not the wiggles are real. The missing week is still unseen.",
-    },
-    right="A",
-)
-
-
-# Exercise 3
 
 
 def seasonal(month: np.ndarray, y: np.ndarray, month_new: np.ndarray) -> np.ndarray:
@@ -483,13 +321,29 @@ PERIOD = Exercise(
     ],
 )
 
+GAPS = Quiz(
+    "10/gaps",
+    "The instrument failed for one week in 1975, and you want to fill in that reading. Which score "
+    "should choose λ?",
+    {
+        "Leave-one-out, since the weeks on each side are known.": "It hides one week and keeps the "
+        "neighbours, which is exactly this task. Following the passing wiggles now helps.",
+        "The ten-year backtest, since it is the stricter test.": "It is strict about another task. "
+        "It would smooth away the local ups and downs that say most about the missing week.",
+        "The training error, since 1975 lies inside the data.": "Training error always asks for no "
+        "penalty at all, whether or not the wiggles are real. The missing week is still unseen.",
+    },
+    right="A",
+)
+
+
 ADDITIVE = Quiz(
     "10/additive",
     "Suppose that graduates' pay really climbs faster with age than other men's. What would our "
     "additive model show?",
     {
         "A steeper age curve for the graduates.": "It has only one age curve. A curve for each "
-        "level would need an interaction: the age bumps multiplied by the education columns.",
+        "level would need more columns: the age columns multiplied by the education ones.",
         "One age curve for all, a compromise.": "Education can lift the whole curve but cannot "
         "reshape it. The difference would be left in the residuals, so plot them against age for "
         "each group.",
@@ -500,14 +354,14 @@ ADDITIVE = Quiz(
 )
 
 
-# Exercise 4
+# Exercise 3
 
 
 def partial_effect(predict: Callable, X: np.ndarray, column: int, values: np.ndarray) -> np.ndarray:
     """In an additive model the other terms are the same in both averages, so they cancel and leave
     the lesson's centred curve. For other models the result is called partial dependence. Read it
     with care when predictors overlap, since some of the altered rows could never occur."""
-    changed, averages = X.astype(float), []  # astype makes a copy
+    changed, averages = X.copy(), []
     for value in values:
         changed[:, column] = value
         averages.append(np.mean(predict(changed)))
@@ -669,17 +523,462 @@ PARTIAL_EFFECT = Exercise(
 )
 
 
+# The lab
+
+MARCH_2020 = 2020 + 2.5 / 12
+STIFF = [10.0, 100.0, 1000.0]  # with a knot every year, the strengths that a backtest favours
+
+
+@cache
+def sea() -> tuple[np.ndarray, np.ndarray]:
+    """The date of each reading, and the reading."""
+    temperature = helpers.load("elnino").drop(columns="YEAR").to_numpy().ravel()
+    return 1950 + (np.arange(len(temperature)) + 0.5) / 12, temperature
+
+
+@cache
+def sea_columns(trend: str, season: int) -> tuple[np.ndarray, np.ndarray]:
+    """Columns for every month from 1950 to 2020, and their penalty matrix.
+
+    The trend is "level", "line" or "spline". The season is a number of periodic bumps, or 0.
+    """
+    from scipy.linalg import block_diag
+    from sklearn.preprocessing import SplineTransformer
+
+    date = (1950 + (np.arange(71 * 12) + 0.5) / 12)[:, None]
+    if trend == "spline":
+        slow = SplineTransformer(knots=np.arange(1950, 2022)[:, None]).fit_transform(date)
+    else:
+        slow = (date - 1980) ** np.arange(2 if trend == "line" else 1)
+    wave = np.empty((len(date), 0))
+    if season:
+        knots = np.linspace(0, 1, season + 1)[:, None] + 0.5 / 12
+        periodic = SplineTransformer(knots=knots, extrapolation="periodic", include_bias=False)
+        wave = periodic.fit_transform(date)
+    D = np.diff(np.eye(slow.shape[1]), n=2, axis=0)
+    return np.hstack([slow, wave]), block_diag(D.T @ D, np.zeros((wave.shape[1],) * 2))
+
+
+def sea_fit(trend: str, season: int, strength: float = 0, cut_off: int = 2011) -> np.ndarray:
+    """What a fit to the years before a cut-off predicts: a row of months for each year to 2020."""
+    columns, penalty = sea_columns(trend, season)
+    n = 12 * (cut_off - 1950)
+    B, y = columns[:n], sea()[1][:n]
+    return (columns @ np.linalg.solve(B.T @ B + n * strength * penalty, B.T @ y)).reshape(-1, 12)
+
+
+def sound_models() -> Iterator[tuple[str, int, float]]:
+    for season in [4, 6, 12]:
+        yield "level", season, 0
+        yield "line", season, 0
+        yield from (("spline", season, strength) for strength in STIFF)
+
+
+def backtest_rmse(trend: str, season: int, strength: float, cut_off: int) -> float:
+    ahead = slice(cut_off - 1950, cut_off - 1940)
+    misses = sea()[1].reshape(-1, 12)[ahead] - sea_fit(trend, season, strength, cut_off)[ahead]
+    return np.sqrt(np.mean(misses**2))
+
+
+def swings() -> Iterator[float]:
+    """March is the warmest month and September the coolest, for this is south of the equator. The
+    trend is so slight that a periodic spline and the plain mean of each month agree."""
+    for model in sound_models():
+        yield np.ptp(sea_fit(*model)[:61].mean(axis=0))
+    yield np.ptp(np.median(sea()[1].reshape(-1, 12), axis=0))
+    yield np.ptp(sea()[1].reshape(-1, 12), axis=1).mean()
+
+
+def spans_the_whole_record() -> Iterator[float]:
+    """That is the warmest reading of all less the coolest, which mixes the season with the most
+    unusual years. Find each month's usual temperature first."""
+    yield np.ptp(sea()[1])
+
+
+def measures_from_the_middle() -> Iterator[float]:
+    """That is how far the season reaches to one side of the yearly mean. She asked for the whole
+    gap, from the coolest month to the warmest."""
+    usual = sea()[1].reshape(-1, 12).mean(axis=0)
+    yield usual.max() - usual.mean()
+    yield usual.mean() - usual.min()
+
+
+SEASON = Number(
+    "10/lab-season",
+    swings,
+    [spans_the_whole_record, measures_from_the_middle],
+    hints=[
+        "Plot the temperature against the month, with all the years on top of each other.",
+        'Fit a periodic spline, or try `sea.groupby("month")["temperature"].mean()`.',
+    ],
+    slack=0.25,
+)
+
+
+def warmings() -> Iterator[float]:
+    """It is small beside the gap between one year and the next, so it takes decades to see. A
+    trend that may bend gives a little less than a straight line does."""
+    date, temperature = sea()
+    yield 10 * np.polyfit(date, temperature, 1)[0]
+    for model in [("line", 12, 0), *(("spline", 12, strength) for strength in [1.0, *STIFF])]:
+        yearly = sea_fit(*model).mean(axis=1)
+        yield (yearly[60] - yearly[0]) / 6
+    yield (temperature[-120:].mean() - temperature[:120].mean()) / 5.1
+    yield (temperature[-360:].mean() - temperature[:360].mean()) / 3.1
+
+
+def warms_by_the_year() -> Iterator[float]:
+    """That is the rise in one year. A decade has ten."""
+    yield np.polyfit(*sea(), 1)[0]
+
+
+def warms_over_the_record() -> Iterator[float]:
+    """That is the rise over the whole record. How many decades is that?"""
+    yield from (6 * warming for warming in warmings())
+
+
+def joins_the_end_readings() -> Iterator[float]:
+    """You compared the last reading with the first, which are of different months, and each as
+    much weather as trend. Fit a trend to all the readings."""
+    yield (sea()[1][-1] - sea()[1][0]) / 6.1
+
+
+WARMING = Number(
+    "10/lab-warming",
+    warmings,
+    [warms_by_the_year, warms_over_the_record, joins_the_end_readings],
+    hints=[
+        "The season hides the trend. Fit the two together, or plot each year's mean.",
+        "Take your trend's rise from 1950 to 2010, and share it among the decades.",
+    ],
+    slack=0.025,
+)
+
+
+def march_forecasts() -> Iterator[float]:
+    """The season does nearly all the work. A backtest asks for a trend that is almost straight,
+    because El Niño comes and goes within a year or two, and says nothing about the next decade."""
+    for model in [*sound_models(), ("spline", 12, 1.0)]:
+        yield sea_fit(*model)[-1, 2]
+    marches = sea()[1][2::12]
+    yield float(np.polyval(np.polyfit(sea()[0][2::12], marches, 1), MARCH_2020))
+    yield marches[-10:].mean()
+
+
+def carries_on_a_wiggle() -> Iterator[float]:
+    """Plot your forecast beside the record: has March ever been like that? A bendy trend has
+    carried the cooling of the last few years on for a decade. Was the score that chose its
+    strength a score for forecasts?"""
+    for strength in np.logspace(-6, -2, 161):
+        yield sea_fit("spline", 12, strength)[-1, 2]
+
+
+def forecasts_no_season() -> Iterator[float]:
+    """That is about the mean of a whole year. Is March an average month? Add the season to the
+    trend."""
+    yield sea_fit("level", 0)[-1, 2]
+    yield sea_fit("line", 0)[-1, 2]
+
+
+MARCH = Number(
+    "10/lab-march",
+    march_forecasts,
+    [carries_on_a_wiggle, forecasts_no_season],
+    hints=[
+        "Fit a trend plus a season. How much should the trend bend? Rehearse the task to find out.",
+        "Let the trend's knots run up to 2021. Keep the fitted `SplineTransformer`s, so that you "
+        "can `transform` the new date, `[[2020 + 2.5 / 12]]`, into the same columns.",
+    ],
+    slack=0.3,
+)
+
+
+def forecast_misses() -> Iterator[float]:
+    """Most of that is El Niño, which no trend or season foresees. A decade with a great one, such
+    as 1983 or 1997, scores far worse than a calm one, so average over several cut-offs."""
+    for model in [("level", 12, 0), ("line", 12, 0), ("line", 4, 0), ("spline", 12, 100.0)]:
+        yield from (backtest_rmse(*model, cut_off) for cut_off in range(1970, 2002))
+    yield np.array(
+        [backtest_rmse("spline", 12, 10.0, cut_off) for cut_off in range(1970, 2002)]
+    ).mean()
+
+
+def scores_the_filling_of_gaps() -> Iterator[float]:
+    """That is how well a bendy trend does among months that it has seen, or whose neighbours it
+    has. She will have no neighbours to lean on. Score years that come after all the fitted ones."""
+    columns, penalty = sea_columns("spline", 12)
+    y = sea()[1]
+    B = columns[: len(y)]
+    for strength in [1e-5, 1e-4]:
+        leverage = np.sum(B @ np.linalg.inv(B.T @ B + len(y) * strength * penalty) * B, axis=1)
+        residuals = y - sea_fit("spline", 12, strength)[:61].ravel()
+        yield np.sqrt(np.mean(residuals**2))
+        yield np.sqrt(np.mean((residuals / (1 - leverage)) ** 2))
+
+
+def misses_the_season() -> Iterator[float]:
+    """That is about the SD of all the readings, which is the miss with no season in the model.
+    The calendar alone should do much better."""
+    yield sea()[1].std()
+
+
+def backtests_a_bendy_trend() -> Iterator[float]:
+    """That may be an honest score, but it is a bendy trend's, and worse than she could do with no
+    trend at all. Backtest some stronger penalties."""
+    for strength in [1e-4, 1e-3, 0.01, 0.1]:
+        yield np.array(
+            [backtest_rmse("spline", 12, strength, cut) for cut in range(1975, 2002)]
+        ).mean()
+
+
+MISS = Number(
+    "10/lab-miss",
+    forecast_misses,
+    [scores_the_filling_of_gaps, misses_the_season, backtests_a_bendy_trend],
+    hints=[
+        "Put yourself in her place at some earlier dates. How would your model have done?",
+        "For several cut-offs up to 2001, fit to the rows before it and score the next ten years.",
+    ],
+    slack=0.03,
+)
+
+
+def forecast_the_sea() -> tuple[float, float, float, float]:
+    """You can plan on the season: March is nearly 6 °C warmer than September. The sea has also
+    warmed, by a little over 0.1 °C a decade, so expect about 26.6 °C in March 2020. Forecasts made
+    in this way have missed by about 1.2 °C, which is far more than ten years of warming. The
+    largest misses are El Niño years, when the sea can be over 4 °C warmer than usual, and this
+    model cannot say when the next will come."""
+    from sklearn.linear_model import Ridge
+    from sklearn.preprocessing import SplineTransformer
+
+    y = helpers.load("elnino").drop(columns="YEAR").to_numpy().ravel()
+    date = 1950 + (np.arange(71 * 12) + 0.5) / 12  # every month, on to the end of 2020
+    yearly, monthly = np.arange(1950, 2022).reshape(-1, 1), np.linspace(0, 1, 13).reshape(-1, 1)
+    periodic = SplineTransformer(knots=monthly, extrapolation="periodic", include_bias=False)
+    season = periodic.fit_transform(date.reshape(-1, 1))
+    B = SplineTransformer(knots=yearly).fit_transform(date.reshape(-1, 1))
+    j = np.arange(B.shape[1])
+    hinges = [B @ np.maximum(j - corner, 0) for corner in j[1:-1]]
+    both = np.column_stack([1000 * (B @ j), np.column_stack(hinges), 1000 * season])
+
+    backtest = {}
+    for strength in [0.001, 0.1, 10, 1000]:
+        scores = []
+        for cut_off in range(1975, 2002, 2):
+            n = 12 * (cut_off - 1950)  # how many months were known by then
+            model = Ridge(alpha=n * strength).fit(both[:n], y[:n])
+            misses = y[n : n + 120] - model.predict(both[n : n + 120])
+            scores.append(np.sqrt(np.mean(misses**2)))
+        backtest[strength] = sum(scores) / len(scores)
+        print(f"λ = {strength}: backtest RMSE {backtest[strength]:.1f} °C")
+
+    best, n = pd.Series(backtest).idxmin(), len(y)
+    y_hat = Ridge(alpha=n * best).fit(both[:n], y).predict(both)
+    by_year = y_hat.reshape(-1, 12)  # a row for each year from 1950, and a column for each month
+    swing = by_year[60].max() - by_year[60].min()
+    warming = (by_year[60].mean() - by_year[0].mean()) / 6
+    march = by_year[70, 2]
+    print(f"Season {swing:.1f} °C, warming {warming:.2f} °C a decade, March 2020 {march:.1f} °C")
+    print(f"The warmest surprise: {np.max(y - y_hat[:n]):.1f} °C above the fit")
+
+    fig, ax = plt.subplots(figsize=(9, 3.4))
+    ax.plot(date[:n], y, color="0.6", linewidth=1, label="readings")
+    ax.plot(date[n:], y_hat[n:], color="C1", linewidth=1, label="forecast")
+    ax.plot(np.arange(1950, 2021) + 0.5, by_year.mean(axis=1), color="black", label="trend")
+    ax.set(title="The season is dependable, the trend slight, and El Niño a surprise")
+    ax.set(xlabel="Year", ylabel="Sea temperature (°C)", ylim=(18, 32))
+    ax.legend(ncols=3)
+    plt.show()
+    return swing, warming, march, backtest[best]
+
+
+LAB = Lab(
+    "10/lab",
+    forecast_the_sea,
+    [SEASON, WARMING, MARCH, MISS],
+    checklist=[
+        "A forecast with its likely miss, taken from years that came after the fitted ones.",
+        "A plot in which the forecast looks like a believable continuation of the record.",
+        "The sizes of the season, the warming and the miss, so that she sees which matter most.",
+        "A warning that the model cannot foresee an El Niño.",
+    ],
+    hints=[
+        "Plot the temperature against `date`, and then against `month`. What repeats, what drifts, "
+        "and what does neither?",
+        "The lesson's cells for CO₂ will serve, with new knots and cut-offs. Do not assume that "
+        "the same λ will.",
+    ],
+)
+
+
+# Exercise 4
+
+
+def strength_for(B: np.ndarray, target: float, candidates: np.ndarray) -> float:
+    """Leverage depends on where the rows lie and on the penalty, and not on what was measured
+    there. So you can choose a flexibility before you see any `y`. The effective df fall steadily as
+    λ grows, towards the 2 of a straight line."""
+    D = np.diff(np.eye(B.shape[1]), n=2, axis=0)
+    df = []
+    for s in candidates:
+        H = B @ np.linalg.inv(B.T @ B + len(B) * s * D.T @ D) @ B.T
+        df.append(np.diag(H).sum())
+    return candidates[np.argmin(np.abs(np.array(df) - target))]
+
+
+def effective_df(B: np.ndarray, candidates: np.ndarray, order: int = 2) -> np.ndarray:
+    """Each candidate's effective df, when the penalty is on differences of this order."""
+    D = np.diff(np.eye(B.shape[1]), n=order, axis=0)
+    gram = B.T @ B / len(B)
+    return np.array([np.linalg.solve(gram + s * D.T @ D, gram).trace() for s in candidates])
+
+
+def leaves_out_n(B: np.ndarray, target: float, candidates: np.ndarray) -> float:
+    """Your penalty is `n` times too weak. λ competes with the *mean* squared error, so beside
+    `B.T @ B` it must be multiplied by the number of rows."""
+    return strength_for(B, target, candidates / len(B)) * len(B)
+
+
+def returns_the_position(B: np.ndarray, target: float, candidates: np.ndarray) -> float:
+    """That is the position of the right candidate. Return the candidate itself."""
+    return list(candidates).index(strength_for(B, target, candidates))
+
+
+def keeps_the_sign(B: np.ndarray, target: float, candidates: np.ndarray) -> float:
+    """You always pick the largest candidate. Print the effective df, which should fall towards 2 as
+    λ grows, and never pass the number of bumps. If they do, check that you minimise the absolute
+    value of `df - target`."""
+    return candidates.max()
+
+
+def charges_as_ridge_does(B: np.ndarray, target: float, candidates: np.ndarray) -> float:
+    """That is the choice for ridge's penalty matrix, λ times the identity. A penalised spline's is
+    λ times `D.T @ D`."""
+    return candidates[np.abs(effective_df(B, candidates, order=0) - target).argmin()]
+
+
+def takes_first_differences(B: np.ndarray, target: float, candidates: np.ndarray) -> float:
+    """That is the choice for a penalty on first differences. `D` takes second ones, so `np.diff`
+    needs `n=2`."""
+    return candidates[np.abs(effective_df(B, candidates, order=1) - target).argmin()]
+
+
+def multiplies_by_n_twice(B: np.ndarray, target: float, candidates: np.ndarray) -> float:
+    """Your penalty is `n` times too strong. `assess` multiplies it by the number of rows itself,
+    and once is enough."""
+    return strength_for(B, target, candidates * len(B)) / len(B)
+
+
+def counts_the_bumps(B: np.ndarray, target: float, candidates: np.ndarray) -> float:
+    """You multiplied the penalty by the number of bumps. The `n` beside it is the number of
+    rows."""
+    ratio = B.shape[1] / len(B)
+    return strength_for(B, target, candidates * ratio) / ratio
+
+
+def returns_the_df(B: np.ndarray, target: float, candidates: np.ndarray) -> float:
+    """That is the closest effective df. Return the candidate that gave it."""
+    return min(effective_df(B, candidates), key=lambda df: abs(df - target))
+
+
+def returns_the_gap(B: np.ndarray, target: float, candidates: np.ndarray) -> float:
+    """That is how far the closest effective df is from the target. Return the candidate that gave
+    it."""
+    return abs(returns_the_df(B, target, candidates) - target)
+
+
+def picks_the_furthest(B: np.ndarray, target: float, candidates: np.ndarray) -> float:
+    """That candidate's effective df is the *furthest* from the target. Look for the smallest
+    gap."""
+    return candidates[np.abs(effective_df(B, candidates) - target).argmax()]
+
+
+def stops_below_the_target(B: np.ndarray, target: float, candidates: np.ndarray) -> float:
+    """You stop at the first candidate whose effective df is below the target. A closer one may lie
+    on either side, so compare all the gaps."""
+    return candidates[np.argmax(effective_df(B, candidates) <= target)]
+
+
+def always_picks_the_smallest(B: np.ndarray, target: float, candidates: np.ndarray) -> float:
+    """You always pick the smallest candidate. Print the effective df, which should lie between 2
+    and the number of bumps. If they do, check that you minimise the absolute value of
+    `target - df`."""
+    return candidates.min()
+
+
+def always_picks_the_first(B: np.ndarray, target: float, candidates: np.ndarray) -> float:
+    """You always return the first candidate. Print each one's effective df. Are they all the same,
+    or do you return inside the loop?"""
+    return candidates[0]
+
+
+def always_picks_the_last(B: np.ndarray, target: float, candidates: np.ndarray) -> float:
+    """You always return the last candidate. Do you return the loop's own variable, or forget to
+    update the smallest gap so far?"""
+    return candidates[-1]
+
+
+def strength_cases() -> list[Case]:
+    """Most targets lie just to one side of halfway between two candidates' effective df."""
+    from scipy.interpolate import BSpline
+
+    cases: list[Case] = [(np.eye(3), 2.4, np.array([0.01, 0.1, 1, 10]))]
+    rng = np.random.default_rng(0)
+    for n in range(6, 30):
+        pieces = n // 4
+        x, knots = rng.uniform(0, pieces, n), np.arange(-3.0, pieces + 4)
+        B = BSpline.design_matrix(x, knots, 3).toarray()
+        candidates = 0.0005 * (2.0 if n % 3 else 10.0) ** np.arange(6)
+        neighbours = effective_df(B, candidates[rng.integers(3) :][:2])
+        target = np.interp(0.47 if n % 2 else 0.53, [0, 1], neighbours).round(3)
+        cases.append((B, target, rng.permutation(candidates)))
+    # Then a target below every candidate's df, and one above.
+    return [*cases, (B, 2.001, np.array([0.01, 100])), (B, 3.0, np.array([100.0, 1, 10]))]
+
+
+STRENGTH_FOR = Exercise(
+    "10/strength-for",
+    strength_for,
+    cases=strength_cases,
+    mistakes=[
+        leaves_out_n,
+        returns_the_position,
+        keeps_the_sign,
+        charges_as_ridge_does,
+        takes_first_differences,
+        multiplies_by_n_twice,
+        counts_the_bumps,
+        returns_the_df,
+        returns_the_gap,
+        picks_the_furthest,
+        stops_below_the_target,
+        always_picks_the_smallest,
+        always_picks_the_first,
+        always_picks_the_last,
+    ],
+    hints=[
+        "Build `D` for `B.shape[1]` weights. For each candidate, add up the leverages, as `assess` "
+        "does when its penalty is `candidate * D.T @ D`.",
+        "With the effective df in an array, `np.argmin(np.abs(df - target))` is the position of "
+        "the closest.",
+    ],
+)
+
 # Exercise 5
 
 
 def smooth_cycle(y: np.ndarray, strength: float) -> np.ndarray:
-    """Each reading has a weight to itself, so `B` is the identity matrix. Rolling the identity
-    gives the matrices that pick each entry's two neighbours, round the corner too. A line cannot
-    wrap, so a huge penalty now leaves only the mean."""
+    """Each reading has a weight to itself, so `B` is the identity matrix. Position -1 is the
+    last, and `% n` turns position `n` into 0, so the rows of `D` reach round the corner. A line
+    cannot wrap, so a huge penalty leaves only the mean."""
     n = len(y)
-    identity = np.eye(n)
-    D = np.roll(identity, -1, axis=1) - 2 * identity + np.roll(identity, 1, axis=1)
-    return np.linalg.solve(identity / n + strength * D.T @ D, y / n)
+    D = np.zeros((n, n))
+    for i in range(n):
+        D[i, i - 1] = 1
+        D[i, i] = -2
+        D[i, (i + 1) % n] = 1
+    return np.linalg.solve(np.eye(n) / n + strength * D.T @ D, y / n)
 
 
 def around(n: int, weights: list[int]) -> np.ndarray:
@@ -815,7 +1114,8 @@ SMOOTH_CYCLE = Exercise(
 )
 
 NOTES = Notes(
-    cut="Run the three fits without the algebra, and leave exercises 2, 4 and 5 as homework.",
+    cut="Take `hinge_columns` on trust after its picture, run the three fits without reading "
+    "them, and leave exercise 3 as homework.",
     explorers=[
         "Take a vote on what a huge penalty leaves. Then let the room pick the best curve by eye, "
         "and compare its λ with the one that leave-one-out picks next.",
@@ -826,6 +1126,7 @@ NOTES = Notes(
         "That more knots must mean more overfitting.",
         "That a good leave-one-out score promises a good forecast.",
         "That a partial effect shows what would happen to one person.",
+        "In the lab, that a trend which follows every El Niño must forecast better than a line.",
     ],
     discussion=[
         "What would you need to know, that is not in these readings, to forecast 50 years ahead?",
