@@ -1,11 +1,15 @@
 """Transforming the output."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import cache
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 
-from helpers.key import Case, Exercise, Notes, Quiz
+import helpers
+from helpers.findings import Interval, Number
+from helpers.key import Case, Exercise, Lab, Notes, Quiz
 
 
 def stones(n: int) -> tuple[np.ndarray, np.ndarray]:
@@ -136,8 +140,8 @@ PERCENT_CHANGE = Exercise(
 
 
 def doubling_time(days: np.ndarray, cases: np.ndarray) -> float:
-    """Doubling adds `log(2)` to the log, and the line adds `w` each day. For lesson 5's outbreak
-    this gives exactly one day, and the line forecasts day 10 exactly, from two coefficients."""
+    """Doubling adds `log(2)` to the log, and the line adds `w` each day. The intercept plays no
+    part: exponential growth takes as long to go from 10 to 20 as from 1,000 to 2,000."""
     w, _ = np.polyfit(days, np.log(cases), deg=1)
     return np.log(2) / w
 
@@ -320,7 +324,7 @@ def mixes_the_scales(x: np.ndarray, y: np.ndarray) -> tuple[float, float]:
 
 
 def smears_too(x: np.ndarray, y: np.ndarray) -> tuple[float, float]:
-    """The units are right, and you have also applied the smearing correction of the next section.
+    """The units are right, and you have also applied the smearing correction of a later section.
     Here, score the plain `np.exp` of the predicted logs."""
     typical = np.exp(line_through(x, np.log(y)))
     return contest(x, y)[0], rms(y - typical * np.mean(y / typical))
@@ -588,15 +592,282 @@ ZEROS = Quiz(
 )
 
 
+# The lab
+
+AREA = 1000.0  # the couple's house, in square feet
+
+
+@cache
+def town() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The areas and prices of the sold houses, and the areas of the others."""
+    from sklearn.model_selection import train_test_split
+
+    sold, unpriced = train_test_split(helpers.load("ames"), test_size=0.5, random_state=2)
+    area, price = sold[["gr_liv_area", "sale_price"]].to_numpy(float).T
+    return area, price, unpriced["gr_liv_area"].to_numpy(float)
+
+
+def samples() -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """All the sales, those without the huge houses, and some training sets."""
+    area, price, _ = town()
+    yield area, price
+    yield area[area < 4000], price[area < 4000]
+    for seed in range(8):
+        rows = np.random.default_rng(seed).permutation(len(area))[: len(area) * 3 // 4]
+        yield area[rows], price[rows]
+
+
+def log_fits(at: float | np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """The typical price at some areas, and the residuals in logs, from lines and from curves."""
+    for area, price in samples():
+        for degree in [1, 2, 3]:
+            curve = np.polynomial.Polynomial.fit(np.log(area), np.log(price), degree)
+            yield np.exp(curve(np.log(at))), np.log(price) - curve(np.log(area))
+
+
+def neighbours() -> Iterator[np.ndarray]:
+    """The prices of the houses that are about the size of the couple's."""
+    area, price, _ = town()
+    return (price[np.abs(area - AREA) <= width] for width in [25, 50, 100, 150, 200])
+
+
+def elasticity() -> float:
+    area, price, _ = town()
+    return np.polyfit(np.log(area), np.log(price), 1)[0]
+
+
+def percentages() -> Iterator[float]:
+    """The elasticity is a little under 1, so price nearly keeps pace with size. That compares
+    different houses, and does not say what an extension would add to one."""
+    for area, price in samples():
+        w = np.polyfit(np.log(area), np.log(price), 1)[0]
+        yield from [100 * (1.1**w - 1), 10 * w, 100 * w * np.log(1.1)]
+
+
+def gives_the_elasticity() -> Iterator[float]:
+    """That is the elasticity, which goes with 1% more area. This house has 10% more."""
+    yield elasticity()
+
+
+def gives_the_new_price() -> Iterator[float]:
+    """That compares the two prices, as a factor or as one in percent of the other. We want only
+    the rise, in percent."""
+    yield from [1.1 ** elasticity(), 100 * 1.1 ** elasticity()]
+
+
+def reads_the_wrong_row() -> Iterator[float]:
+    """`exp` of the slope is the reading when only the price is logged. With both logs, multiplying
+    the area by `c` multiplies the price by a power of `c`."""
+    yield from [100 * np.expm1(elasticity()), 10 * np.expm1(elasticity())]
+
+
+PERCENT = Number(
+    "11/lab-percent",
+    percentages,
+    [gives_the_elasticity, gives_the_new_price, reads_the_wrong_row],
+    hints=[
+        "Which model says that a percentage in the area goes with a percentage in the price?",
+        "With both logs and a slope `w`, the price is multiplied by `1.1**w`.",
+    ],
+    slack=0.4,
+)
+
+
+def house_prices() -> Iterator[float]:
+    """A line in logs runs a little under the sales nearest to this size, so a round figure between
+    the two is a fair one to quote."""
+    yield from (float(typical) for typical, _ in log_fits(AREA))
+    yield from (np.median(prices) for prices in neighbours())
+    area, price, _ = town()
+    yield np.exp(np.polyval(np.polyfit(area, np.log(price), 1), AREA))
+
+
+def leaves_it_in_logs() -> Iterator[float]:
+    """That is the *log* of a price. Turn it back into dollars."""
+    yield np.log(next(house_prices()))
+
+
+def ignores_the_size() -> Iterator[float]:
+    """That is the figure for houses of every size together. Theirs is a small one."""
+    price = town()[1]
+    yield from [np.median(price), price.mean(), np.exp(np.log(price).mean())]
+
+
+HOUSE = Number(
+    "11/lab-house",
+    house_prices,
+    [leaves_it_in_logs, ignores_the_size],
+    hints=[
+        "Plot price against area, with and without logs. In which would you trust a line?",
+        "A line between two logs wants `np.log(1000)`, and its answer needs `np.exp`.",
+    ],
+    slack=2500,
+)
+
+
+def ranges() -> Iterator[tuple[float, float]]:
+    """Small houses vary by fewer dollars than large ones. Here they vary by a smaller percentage
+    too, so the range from a log model is on the safe side, and the nearest sales give a tighter
+    one."""
+    for typical, residuals in log_fits(AREA):
+        yield tuple(typical * np.exp(np.array([-2, 2]) * residuals.std()))
+        yield tuple(typical * np.exp(np.quantile(residuals, [0.025, 0.975])))
+    for prices in neighbours():
+        yield tuple(np.quantile(prices, [0.025, 0.975]))
+        yield tuple(prices.mean() + np.array([-2, 2]) * prices.std())
+        yield tuple(np.exp(np.log(prices).mean() + np.array([-2, 2]) * np.log(prices).std()))
+
+
+def gives_every_house_one_margin() -> Iterator[tuple[float, float]]:
+    """That margin in dollars comes from houses of all sizes, and the large ones set it. Did any
+    house of about their size sell near your lower end? Look at the shape of the residual plot."""
+    for area, price in samples():
+        line = np.polyfit(area, price, 1)
+        spread = np.std(price - np.polyval(line, area))
+        for middle in [np.polyval(line, AREA), next(house_prices())]:
+            yield middle - 2 * spread, middle + 2 * spread
+
+
+def goes_one_sd_each_way() -> Iterator[tuple[float, float]]:
+    """That reaches one SD to each side, which is meant to hold about two houses in three. How many
+    SDs hold 19 in 20?"""
+    typical, residuals = next(log_fits(AREA))
+    yield tuple(typical * np.exp(np.array([-1, 1]) * residuals.std()))
+
+
+def leaves_the_ends_in_logs() -> Iterator[tuple[float, float]]:
+    """Those are the logs of the two ends. Turn each into dollars."""
+    low, high = next(ranges())
+    yield np.log(low), np.log(high)
+
+
+RANGE = Interval(
+    "11/lab-range",
+    ranges,
+    [gives_every_house_one_margin, goes_one_sd_each_way, leaves_the_ends_in_logs],
+    hints=[
+        "On which scale are the residuals about as wide for small houses as for large ones?",
+        "Go two SDs of the residuals to each side of the predicted log, then convert both ends.",
+    ],
+    slack=3000,
+)
+
+
+def totals() -> Iterator[float]:
+    """A total is made of means. A smeared log model gives those, and so does a plain line in
+    dollars: the funnel spoils its ranges, but not its total."""
+    others = town()[2]
+    for typical, residuals in log_fits(others):
+        yield typical.sum() * np.exp(residuals).mean() / 1e6
+        yield typical.sum() * np.exp(residuals.var() / 2) / 1e6
+    for area, price in samples():
+        yield np.polyval(np.polyfit(area, price, 1), others).sum() / 1e6
+
+
+def adds_up_typical_prices() -> Iterator[float]:
+    """You added up typical prices, and the dear surprises outweigh the cheap ones. Try your method
+    on `sold`, whose total you know: how much goes missing?"""
+    yield from (typical.sum() / 1e6 for typical, _ in log_fits(town()[2]))
+
+
+def multiplies_up_the_median() -> Iterator[float]:
+    """That is one middling house, times the number of houses. The dear ones lie further above the
+    middle than the cheap ones lie below it, and a total must allow for them."""
+    _, price, others = town()
+    yield np.median(price) * len(others) / 1e6
+
+
+def totals_in_dollars() -> Iterator[float]:
+    """That looks like dollars. The council asked for millions."""
+    yield from [1e6 * next(totals()), 1e6 * next(adds_up_typical_prices())]
+
+
+TOWN = Number(
+    "11/lab-town",
+    totals,
+    [adds_up_typical_prices, multiplies_up_the_median, totals_in_dollars],
+    hints=[
+        "Predict every house on the list, and add. Would that method get the total of `sold`?",
+        "If you fitted logs, take the smearing factor from the residuals of `sold`.",
+    ],
+    slack=1.0,
+)
+
+
+def value_the_houses() -> tuple[float, float, tuple[float, float], float]:
+    """**To the couple:** houses of your size typically sell for 120,000 to 130,000 dollars. Size
+    is all that we know of yours, so allow anything from about 70,000 to 210,000, though the sales
+    nearest in size suggest that the top of that range is generous.
+
+    **To the council:** the houses on your list are worth about 264 million dollars. Misses on
+    single houses mostly cancel in a total, so it should be good to a few percent, as long as these
+    houses are like the ones that sold."""
+    from sklearn.model_selection import train_test_split
+
+    sold, hidden = train_test_split(helpers.load("ames"), test_size=0.5, random_state=2)
+    area, price = sold["gr_liv_area"].to_numpy(), sold["sale_price"].to_numpy()
+    line = np.polyfit(np.log(area), np.log(price), deg=1)
+    residuals = np.log(price) - np.polyval(line, np.log(area))
+    percent = 100 * (1.1 ** line[0] - 1)
+    print(f"Elasticity {line[0]:.2f}: 10% more area goes with {percent:.1f}% more money")
+
+    typical = np.exp(line[1] + line[0] * np.log(1000))
+    margin = np.exp(2 * residuals.std())  # adding in logs is multiplying in dollars
+    low, high = typical / margin, typical * margin
+    near = price[np.abs(area - 1000) <= 50]
+    print(f"1,000 square feet: {typical:,.0f} dollars, from {low:,.0f} to {high:,.0f}")
+    print(f"{len(near)} near sales: median {np.median(near):,.0f}, highest {near.max():,.0f}")
+
+    plain = np.exp(np.polyval(line, np.log(hidden["gr_liv_area"]))).sum() / 1_000_000
+    total = plain * np.mean(np.exp(residuals))
+    truth = hidden["sale_price"].sum() / 1_000_000
+    print(f"The list, in millions: plain {plain:.0f}, smeared {total:.0f}, true {truth:.0f}")
+
+    grid = np.linspace(400, 3500, 100)
+    curve = np.exp(np.polyval(line, np.log(grid))) / 1000
+    fig, ax = plt.subplots()
+    ax.scatter(area, price / 1000, s=6, color="0.7")
+    ax.plot(grid, curve, color="black", label="typical price")
+    ax.plot(grid, curve * margin, "--", color="C0", label="19 in 20 lie between")
+    ax.plot(grid, curve / margin, "--", color="C0")
+    ax.axvline(1000, color="C1", label="your house")
+    ax.set(title="The larger the house, the wider the range of prices")
+    ax.set(xlabel="Living area (square feet)", ylabel="Price (thousand dollars)")
+    ax.legend()
+    plt.show()
+    return percent, typical, (low, high), total
+
+
+LAB = Lab(
+    "11/lab",
+    value_the_houses,
+    [PERCENT, HOUSE, RANGE, TOWN],
+    checklist=[
+        "A typical price for the couple, and a total of mean prices for the council.",
+        "A range that suits a small house, checked against the sales nearest to it in size.",
+        "A plot in dollars, with labelled axes, that the couple could read without knowing logs.",
+        "What the figures rest on: size alone, and a list that is like the houses that sold.",
+    ],
+    hints=[
+        "Fit a plain line first, and draw its residual plot. What shape is it?",
+        "The couple and the council are asking the lesson's two questions, of one stone and of a "
+        "vault.",
+    ],
+)
+
+
 # Exercise 5
 
 
 def smear_by_group(log_y: np.ndarray, log_fit: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    """Each ratio says how many times its prediction a row was really worth. `transform("mean")`
-    gives every row the mean ratio of its group. Two groups with the same typical price can have
-    different mean prices, just because one varies more."""
-    ratios = pd.Series(np.exp(log_y - log_fit))
-    return np.exp(log_fit) * ratios.groupby(groups).transform("mean").to_numpy()
+    """Each ratio says how many times its prediction a row was really worth. A mask picks out
+    one group's ratios, and puts its corrected predictions back in their own rows. Two groups with
+    the same typical price can have different mean prices, just because one varies more."""
+    ratios, result = np.exp(log_y - log_fit), np.exp(log_fit)
+    for name in np.unique(groups):
+        rows = groups == name
+        result[rows] = result[rows] * ratios[rows].mean()
+    return result
 
 
 def by_group(
@@ -748,7 +1019,8 @@ SMEAR_BY_GROUP = Exercise(
 )
 
 NOTES = Notes(
-    cut="Skip Box-Cox, the salary ladder and exercise 5. Keep the missing money.",
+    cut="Skip the salary ladder and the zeros, and leave exercise 2 as homework. Keep the missing "
+    "money.",
     explorers=[
         "Set the noise to 0.25 (the diamonds) and 0.45 (the wages), and match the losses to those "
         "just printed. Then take guesses for 1.5.",
@@ -758,6 +1030,7 @@ NOTES = Notes(
         "That `exp` of a mean log is the mean.",
         "That R² can be compared across scales.",
         "That adding a tiny number to the zeros changes nothing, or that a few zeros are harmless.",
+        "In the lab, that one give-or-take in dollars suits small houses and large alike.",
     ],
     discussion=[
         "An insurer and a job seeker use the same model of log amounts. Why should they report "

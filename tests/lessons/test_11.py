@@ -2,6 +2,7 @@ import numpy as np
 from pytest import approx
 from sklearn.linear_model import PoissonRegressor
 
+import helpers
 from tests.lessons.common import Lesson
 from tests.lessons.second_opinion import quoted, spline_at
 from tests.running import R
@@ -44,3 +45,26 @@ class TestTransformingTheOutput(Lesson):
             poisson.fit(run["log_X"], run[paid]).intercept_ for paid in ["y", "with_gifts"]
         )
         assert np.exp(after - before) == approx(0.99, abs=0.003)
+
+    def test_two_sds_in_logs_hold_about_19_in_20_of_small_stones_and_of_large(self, run):
+        inside = np.abs(run["log_residuals"]) < 2 * run["s"]
+        for stones in [run["carats"] < 0.5, run["carats"] >= 1]:
+            assert inside[stones].mean() == approx(0.95, abs=0.04)
+
+    def test_the_labs_hidden_total_passes_and_typical_prices_fall_short_of_it(self, run):
+        sold, hidden = run["sold"], run["houses"].loc[run["unpriced"].index]
+        truth = hidden["sale_price"].sum() / 1e6
+        assert helpers.check("11/lab-town", truth).status == "right"
+        x, at = np.log(sold["gr_liv_area"]), np.log(hidden["gr_liv_area"])
+        log_price = np.log(sold["sale_price"])
+        for knots in [3, 5, 8]:
+            plain = np.exp(spline_at(at, x, log_price, knots)).sum() / 1e6
+            factor = np.exp(log_price - spline_at(x, x, log_price, knots)).mean()
+            assert helpers.check("11/lab-town", plain).mistake == "adds_up_typical_prices"
+            assert helpers.check("11/lab-town", plain * factor).status == "right"
+
+    def test_the_labs_hidden_small_houses_bear_out_its_price_and_range(self, run):
+        hidden = run["houses"].loc[run["unpriced"].index]
+        near = hidden["sale_price"][np.abs(hidden["gr_liv_area"] - 1000) <= 100]
+        assert helpers.check("11/lab-house", near.median()).status == "right"
+        assert helpers.check("11/lab-range", tuple(near.quantile([0.025, 0.975]))).status == "right"
