@@ -1,11 +1,14 @@
 """Regularisation."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 
-from helpers.key import Case, Exercise, Notes, Quiz
+import helpers
+from helpers.findings import Choice, Number, Predictions
+from helpers.key import Case, Exercise, Lab, Notes, Quiz
 
 
 def rows(n: int, p: int) -> tuple[np.ndarray, np.ndarray]:
@@ -21,163 +24,24 @@ def standardised_rows(n: int, p: int) -> tuple[np.ndarray, np.ndarray]:
     return (X - X.mean(axis=0)) / X.std(axis=0), y
 
 
-# Exercise 1
-
-
-def ridge(X: np.ndarray, y: np.ndarray, strength: float) -> tuple[np.ndarray, float]:
-    """Centring the columns takes the intercept out of the problem, so the penalty cannot touch it.
-    Since the intercept is free, the fit passes through the means, as least squares does. The last
-    case has more columns than rows, and the penalty still leaves exactly one answer."""
-    n, p = X.shape
-    centred = X - X.mean(axis=0)
-    w = np.linalg.solve(centred.T @ centred / n + strength * np.eye(p), centred.T @ y / n)
-    return w, y.mean() - X.mean(axis=0) @ w
-
-
-def ridge_slopes(Z: np.ndarray, y: np.ndarray, penalty: np.ndarray | float) -> np.ndarray:
-    return np.linalg.solve(Z.T @ Z / len(y) + penalty, Z.T @ y / len(y))
-
-
-def through_the_means(X: np.ndarray, y: np.ndarray, w: np.ndarray) -> tuple[np.ndarray, float]:
-    return w, y.mean() - X.mean(axis=0) @ w
-
-
-def penalises_the_sum(X: np.ndarray, y: np.ndarray, strength: float) -> tuple[np.ndarray, float]:
-    """Your penalty is `n` times too weak: you added it to the *sum* of the squared errors. Our
-    objective has their mean, so divide both matrix products by `n`."""
-    return ridge(X, y, strength / len(y))
-
-
-def penalises_the_intercept(
-    X: np.ndarray, y: np.ndarray, strength: float
-) -> tuple[np.ndarray, float]:
-    """Your column of ones is penalised with the rest, which drags the intercept towards zero.
-    Centre the columns and leave it out, or put a 0 in its place on the diagonal."""
-    design = np.column_stack([np.ones(len(y)), X])
-    w, _ = never_centres(design, y, strength)
-    return w[1:], w[0]
-
-
-def never_centres(X: np.ndarray, y: np.ndarray, strength: float) -> tuple[np.ndarray, float]:
-    """The formula holds for columns with a mean of zero. Subtract `X.mean(axis=0)` first."""
-    return through_the_means(X, y, ridge_slopes(X, y, strength * np.eye(X.shape[1])))
-
-
-def keeps_the_centred_intercept(
-    X: np.ndarray, y: np.ndarray, strength: float
-) -> tuple[np.ndarray, float]:
-    """The slopes are right. The mean of `y` is the prediction at the *average* row, and the
-    intercept is the prediction at a row of zeros. Step back from one to the other."""
-    return ridge(X, y, strength)[0], y.mean()
-
-
-def copies_the_formula(X: np.ndarray, y: np.ndarray, strength: float) -> tuple[np.ndarray, float]:
-    """That would be right for columns with a mean of zero. Subtract `X.mean(axis=0)` before you
-    solve, then choose the intercept so that the fit passes through the means."""
-    return never_centres(X, y, strength)[0], y.mean()
-
-
-def centres_the_response(X: np.ndarray, y: np.ndarray, strength: float) -> tuple[np.ndarray, float]:
-    """You centred `y`, but it is the columns that need a mean of zero. Subtract `X.mean(axis=0)`
-    too."""
-    return through_the_means(X, y, never_centres(X, y - y.mean(), strength)[0])
-
-
-def subtracts_one_mean(X: np.ndarray, y: np.ndarray, strength: float) -> tuple[np.ndarray, float]:
-    """`X.mean()` is one number for the whole table. Each column needs its own mean taken off, so
-    say `axis=0`."""
-    return through_the_means(X, y, never_centres(X - X.mean(), y, strength)[0])
-
-
-def penalises_every_entry(
-    X: np.ndarray, y: np.ndarray, strength: float
-) -> tuple[np.ndarray, float]:
-    """You added the strength to every entry of the matrix. It belongs on the diagonal alone, which
-    is what `np.eye` is for."""
-    return through_the_means(X, y, ridge_slopes(X - X.mean(axis=0), y, strength))
-
-
-def uses_alpha(X: np.ndarray, y: np.ndarray, strength: float) -> tuple[np.ndarray, float]:
-    """Your penalty is `n` times too strong. Either divide both matrix products by `n` or multiply
-    the strength by it, but not both."""
-    return ridge(X, y, strength * len(y))
-
-
-def divides_only_the_left(
-    X: np.ndarray, y: np.ndarray, strength: float
-) -> tuple[np.ndarray, float]:
-    """Your slopes are `n` times too large. The right side of the equation is divided by `n` too."""
-    return through_the_means(X, y, len(y) * ridge(X, y, strength)[0])
-
-
-def divides_only_the_right(
-    X: np.ndarray, y: np.ndarray, strength: float
-) -> tuple[np.ndarray, float]:
-    """You divided the right side of the equation by `n`, but not `Z.T @ Z`. Both products are means
-    over the rows."""
-    return through_the_means(X, y, penalises_the_sum(X, y, strength)[0] / len(y))
-
-
-def adds_the_means(X: np.ndarray, y: np.ndarray, strength: float) -> tuple[np.ndarray, float]:
-    """The slopes are right, but a sign in the intercept is not. Solve
-    `y.mean() = b + X.mean(axis=0) @ w` for `b`."""
-    return through_the_means(-X, y, ridge(X, y, strength)[0])
-
-
-def penalises_per_sd(X: np.ndarray, y: np.ndarray, strength: float) -> tuple[np.ndarray, float]:
-    """You standardised and converted back, so the penalty fell on the slopes per SD. That is a good
-    model, but here the columns keep their own units: only centre them."""
-    w, b = ridge(X / X.std(axis=0), y, strength)
-    return w / X.std(axis=0), b
-
-
-def gives_slopes_per_sd(X: np.ndarray, y: np.ndarray, strength: float) -> tuple[np.ndarray, float]:
-    """Those are slopes per SD. Here the columns keep their own units, so subtract their means and
-    do not divide."""
-    return through_the_means(X, y, ridge(X / X.std(axis=0), y, strength)[0])
-
-
-def stays_standardised(X: np.ndarray, y: np.ndarray, strength: float) -> tuple[np.ndarray, float]:
-    """Those are the slopes and the intercept for standardised columns. Only centre the columns,
-    then find the intercept for `X` as it was given."""
-    return gives_slopes_per_sd(X, y, strength)[0], y.mean()
-
-
-RIDGE = Exercise(
-    "08/ridge",
-    ridge,
-    cases=lambda: [
-        (np.array([[1.0], [3]]), np.array([12.0, 16]), 1.0),
-        (np.array([[-4.0], [0], [1]]), np.array([-3.0, -9, -8]), 2.5),
-        (*rows(20, 3), 0.5),
-        (*rows(5, 8), 0.1),
-    ],
-    mistakes=[
-        penalises_the_sum,
-        penalises_the_intercept,
-        never_centres,
-        keeps_the_centred_intercept,
-        copies_the_formula,
-        centres_the_response,
-        subtracts_one_mean,
-        penalises_every_entry,
-        uses_alpha,
-        divides_only_the_left,
-        divides_only_the_right,
-        adds_the_means,
-        penalises_per_sd,
-        gives_slopes_per_sd,
-        stays_standardised,
-    ],
-    hints=[
-        "Subtract each column's mean. The result can play the part of Z in the formula.",
-        "`A` is `Z.T @ Z / n + strength * np.eye(p)`, and `c` is `Z.T @ y / n`.",
-        "As in lesson 1, the fit passes through the means: `b = y.mean() - X.mean(axis=0) @ w`.",
-    ],
+SHRINK = Quiz(
+    "08/shrink",
+    "One standardised column has 100 rows, and its least-squares slope is 8. What slope does ridge "
+    "give with an alpha of 300?",
+    {
+        "0": "Alpha makes the bottom of the fraction larger, and leaves the top alone. However "
+        "large it is, the slope never quite reaches zero.",
+        "2": "The squares of the column add up to 100, so the bottom of the fraction goes from 100 "
+        "to 400. A quarter of the slope is left.",
+        "About 2.7": "That divides by 3. Alpha is *added* to the sum of the column's squares, and "
+        "does not replace it.",
+        "6": "That takes a quarter off. Compare the bottom of the fraction with and without alpha.",
+    },
+    right="B",
 )
 
 
-# Exercise 2
+# Exercise 1
 
 
 def ridge_predict(X: np.ndarray, y: np.ndarray, alpha: float, X_new: np.ndarray) -> np.ndarray:
@@ -335,7 +199,7 @@ TWINS = Quiz(
 )
 
 
-# Exercise 3
+# Exercise 2
 
 
 def shortlist(table: pd.DataFrame, y: np.ndarray, alphas: list[float], most: int) -> list[str]:
@@ -559,7 +423,7 @@ ONE_NUMBER = Quiz(
 )
 
 
-# Exercise 4
+# Exercise 3
 
 
 def torch_ridge(Z: np.ndarray, y: np.ndarray, alpha: float) -> np.ndarray:
@@ -708,6 +572,399 @@ WEIGHT_DECAY = Exercise(
         "and one for `model.bias`, and put the decay in the first.",
     ],
     tolerance=1e-3,
+)
+
+
+# Lab
+
+WAVELENGTHS = [f"x_{number:03}" for number in range(1, 101)]
+TEN = WAVELENGTHS[9::10]
+GOOD_ALPHAS = [1e-6, 1e-5, 1e-4, 1e-3, 0.01, 0.1]
+
+
+def samples() -> list[pd.DataFrame]:
+    """The known samples and the waiting ones, split as in the lab."""
+    from sklearn.model_selection import train_test_split
+
+    return train_test_split(helpers.load("meats").drop_duplicates(), train_size=80, random_state=0)
+
+
+def ridge_fits(
+    X: np.ndarray, y: np.ndarray, X_new: np.ndarray, alphas: Sequence[float]
+) -> np.ndarray:
+    """Standardised ridge's predictions, a row for each alpha, from one decomposition."""
+    centre, spread = X.mean(axis=0), X.std(axis=0)
+    left, sizes, right = np.linalg.svd((X - centre) / spread, full_matrices=False)
+    shrunk = sizes / (sizes**2 + np.reshape(alphas, (-1, 1))) * (left.T @ (y - y.mean()))
+    return y.mean() + shrunk @ right @ ((X_new - centre) / spread).T
+
+
+def cross_validated(
+    columns: list[str], alphas: Sequence[float], shuffles: int = 3, folds: int = 5
+) -> Iterator[np.ndarray]:
+    """Each alpha's RMSE for each shuffle: first averaged over the folds, then pooled."""
+    from sklearn.model_selection import KFold
+
+    known = samples()[0]
+    X, y = known[columns].to_numpy(), known["fat"].to_numpy()
+    for seed in range(shuffles):
+        mse = [
+            np.mean((y[test] - ridge_fits(X[train], y[train], X[test], alphas)) ** 2, axis=1)
+            for train, test in KFold(folds, shuffle=True, random_state=seed).split(X)
+        ]
+        yield np.sqrt(mse).mean(axis=0)
+        yield np.sqrt(np.mean(mse, axis=0))
+
+
+def expected_misses() -> Iterator[float]:
+    """The readings are nearly copies of one another, so a small penalty steadies the fit. A large
+    one would also crush the slight differences between them, and those are what show the fat."""
+    for columns, folds in [(WAVELENGTHS, 5), (WAVELENGTHS, 10), (TEN, 5)]:
+        for scores in cross_validated(columns, GOOD_ALPHAS, shuffles=8, folds=folds):
+            yield scores.min()
+            yield scores[-1]  # a list of alphas that stops at 0.1, as the lesson's does
+
+
+def uses_the_chemistry() -> Iterator[float]:
+    """That is too good to be true. Did you score the rows that you fitted? If not, list your
+    predictors, and ask of each whether she will have it when she needs the answer."""
+    for leaks in [["water"], ["water", "protein"]]:
+        for scores in cross_validated(WAVELENGTHS + leaks, [*GOOD_ALPHAS, 1], shuffles=2):
+            yield scores.min()
+
+
+def scores_the_training_rows() -> Iterator[float]:
+    """That looks like the error on the rows that the model was fitted to. With more columns than
+    rows, it says little about new meat. Score rows that the fit has not seen."""
+    from sklearn.linear_model import LinearRegression
+
+    known = samples()[0]
+    X, y = known[WAVELENGTHS].to_numpy(), known["fat"].to_numpy()
+    for fitted in [LinearRegression().fit(X, y).predict(X), *ridge_fits(X, y, X, [1e-5, 1e-4])]:
+        yield np.sqrt(np.mean((y - fitted) ** 2))
+
+
+def misses_the_valley() -> Iterator[float]:
+    """That may be an honest score, but a much better model is within reach. It is what no penalty
+    gives, or one that is far too strong. Plot the score against a wide range of alphas."""
+    from sklearn.linear_model import LinearRegression
+    from sklearn.model_selection import KFold, cross_val_score
+
+    known = samples()[0]
+    X, y = known[WAVELENGTHS].to_numpy(), known["fat"].to_numpy()
+    folds, scoring = KFold(5, shuffle=True, random_state=0), "neg_root_mean_squared_error"
+    yield -cross_val_score(LinearRegression(), X, y, cv=folds, scoring=scoring).mean()
+    for scores in cross_validated(WAVELENGTHS, [1e-12, 1e-10, 3, 5, 10, 20, 30, 100]):
+        yield from scores
+
+
+MISS = Number(
+    "08/lab-miss",
+    expected_misses,
+    [uses_the_chemistry, scores_the_training_rows, misses_the_valley],
+    hints=[
+        "Decide which columns she will have for a new batch. Then count them, and count the rows.",
+        "Cross-validate `make_pipeline(StandardScaler(), Ridge(alpha=alpha))` over many alphas. If "
+        "the best is at an end of your list, go further that way.",
+    ],
+    slack=0.3,
+)
+
+
+def fat_from(columns: list[str], alphas: Sequence[float]) -> np.ndarray:
+    known, waiting = samples()
+    X, X_new = known[columns].to_numpy(), waiting[columns].to_numpy()
+    return ridge_fits(X, known["fat"].to_numpy(), X_new, alphas)
+
+
+def fat_predictions() -> Iterator[np.ndarray]:
+    """The valley is broad: alphas many times larger or smaller do about as well. Was this error
+    near the one that you promised her?"""
+    yield from fat_from(WAVELENGTHS, [1e-7, *GOOD_ALPHAS])
+    yield from fat_from(TEN, GOOD_ALPHAS[:-1])
+
+
+def leaves_it_unpenalised() -> Iterator[np.ndarray]:
+    """Those look like the predictions of least squares. With 100 columns and 80 rows, it is free to
+    memorise the known samples. Restrain it."""
+    from sklearn.linear_model import LinearRegression
+
+    known, waiting = samples()
+    yield LinearRegression().fit(known[WAVELENGTHS], known["fat"]).predict(waiting[WAVELENGTHS])
+    yield from fat_from(WAVELENGTHS, [1e-12])
+
+
+def penalises_too_hard() -> Iterator[np.ndarray]:
+    """Your penalty is too strong for this table, and has pulled the predictions towards the mean.
+    Neither the default alpha nor the cars' best need suit meat. Let cross-validation choose."""
+    yield from fat_from(WAVELENGTHS, [1, 3, 10, 18, 30, 100])
+
+
+FAT = Predictions(
+    "08/lab-fat",
+    fat_predictions,
+    [leaves_it_unpenalised, penalises_too_hard],
+    hints=[
+        "Fit the model that won your cross-validation to all of `known`.",
+        "`waiting.columns` names the readings, so `known[waiting.columns]` has the same columns.",
+    ],
+    truth=lambda: samples()[1]["fat"],
+    slack=0.4,
+)
+
+
+def buys_ten() -> Iterator[str]:
+    """Neighbouring wavelengths say so nearly the same thing that ten do about as well as a hundred.
+    One is not enough, because the fat shows in the differences between them."""
+    yield "ten"
+
+
+def buys_one() -> Iterator[str]:
+    """The readings are highly correlated with one another, but that does not make any one of them a
+    good guide to fat. Score a single column, and compare it with her limit."""
+    yield "one"
+
+
+def buys_a_hundred() -> Iterator[str]:
+    """That will do, but is it the cheapest that will? Score the smaller sets of columns too, and
+    choose alpha afresh for each."""
+    yield "hundred"
+
+
+def buys_none() -> Iterator[str]:
+    """Her limit can be met. If all your scores are above it, your penalty is missing or too strong.
+    Try a much wider range of alphas."""
+    yield "none"
+
+
+INSTRUMENT = Choice(
+    "08/lab-instrument",
+    buys_ten,
+    [buys_one, buys_a_hundred, buys_none],
+    hints=[
+        "Each instrument is a list of columns. Cross-validate each list as you did the whole set.",
+        "`[waiting.columns[i] for i in range(9, 100, 10)]` names the ten.",
+    ],
+    options=["one", "ten", "hundred", "none"],
+)
+
+
+def weigh_the_fat() -> tuple[float, np.ndarray, str]:
+    """The light can replace the chemistry for everyday checks: expect to miss the fat by a little
+    over 3 percentage points, where guessing the average misses by 12.5. Buy the instrument with ten
+    wavelengths, which does about as well as the one with a hundred. No single wavelength comes near
+    your limit. The worst misses were on the fattest meat, which the light can overstate by more
+    than 10 points. So call the chemists when it reads above about 40%, or when a batch is unlike
+    the meat that we tested."""
+    from sklearn.linear_model import LinearRegression, RidgeCV
+    from sklearn.metrics import root_mean_squared_error as rmse
+    from sklearn.model_selection import KFold, cross_val_predict, train_test_split
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+
+    meats = helpers.load("meats").drop_duplicates()
+    known, waiting = train_test_split(meats, train_size=80, random_state=0)
+    hundred = list(meats.columns[:100])  # a new batch comes without water and protein
+    ten = [hundred[i] for i in range(9, 100, 10)]
+    y = known["fat"]
+
+    model = make_pipeline(StandardScaler(), RidgeCV(alphas=np.geomspace(0.000001, 100, 17)))
+    folds = KFold(5, shuffle=True, random_state=0)
+    from_hundred = cross_val_predict(model, known[hundred], y, cv=folds)
+    from_ten = cross_val_predict(model, known[ten], y, cv=folds)
+    miss = rmse(y, from_hundred)
+    print(f"RMSE: a hundred {miss:.1f}, ten {rmse(y, from_ten):.1f}, the mean {np.std(y):.1f}")
+
+    singles = []  # training errors: if even those are too large, the matter is settled
+    for name in hundred:
+        line = LinearRegression().fit(known[[name]], y)
+        singles.append(rmse(y, line.predict(known[[name]])))
+    print(f"The best single wavelength: {min(singles):.1f}")
+
+    fat = model.fit(known[hundred], y).predict(waiting[hundred])
+    print(f"Alpha for a hundred: {model[-1].alpha_:.5f}")
+
+    fig, ax = plt.subplots()
+    ax.plot([0, 50], [0, 50], color="black", linewidth=1)
+    ax.scatter(from_hundred, y, label="a hundred wavelengths")
+    ax.scatter(from_ten, y, marker="^", label="ten")
+    ax.set(title="Ten wavelengths do about as well as a hundred")
+    ax.set(xlabel="Fat predicted for held-out samples (%)", ylabel="Fat by chemistry (%)")
+    ax.legend()
+    plt.show()
+    return miss, fat, "ten"
+
+
+LAB = Lab(
+    "08/lab",
+    weigh_the_fat,
+    [MISS, FAT, INSTRUMENT],
+    checklist=[
+        "An error in points of fat, from held-out samples and from the light alone.",
+        "Something to compare that error with: her limit, or guessing the average.",
+        "A labelled plot of held-out predictions against the chemists' results.",
+        "A purchase, and a case in which the instrument should not have the last word.",
+    ],
+    hints=[
+        "Plot two neighbouring wavelengths against each other, and one of them against `fat`.",
+        "Get a cross-validated score for least squares first, so that you have one to beat.",
+    ],
+)
+
+
+# Exercise 4
+
+
+def ridge(X: np.ndarray, y: np.ndarray, strength: float) -> tuple[np.ndarray, float]:
+    """Centring the columns takes the intercept out of the problem, so the penalty cannot touch it.
+    Since the intercept is free, the fit passes through the means, as least squares does. The last
+    case has more columns than rows, and the penalty still leaves exactly one answer."""
+    n, p = X.shape
+    centred = X - X.mean(axis=0)
+    w = np.linalg.solve(centred.T @ centred / n + strength * np.eye(p), centred.T @ y / n)
+    return w, y.mean() - X.mean(axis=0) @ w
+
+
+def ridge_slopes(Z: np.ndarray, y: np.ndarray, penalty: np.ndarray | float) -> np.ndarray:
+    return np.linalg.solve(Z.T @ Z / len(y) + penalty, Z.T @ y / len(y))
+
+
+def through_the_means(X: np.ndarray, y: np.ndarray, w: np.ndarray) -> tuple[np.ndarray, float]:
+    return w, y.mean() - X.mean(axis=0) @ w
+
+
+def penalises_the_sum(X: np.ndarray, y: np.ndarray, strength: float) -> tuple[np.ndarray, float]:
+    """Your penalty is `n` times too weak: you added it to the *sum* of the squared errors. Our
+    objective has their mean, so divide both matrix products by `n`."""
+    return ridge(X, y, strength / len(y))
+
+
+def penalises_the_intercept(
+    X: np.ndarray, y: np.ndarray, strength: float
+) -> tuple[np.ndarray, float]:
+    """Your column of ones is penalised with the rest, which drags the intercept towards zero.
+    Centre the columns and leave it out, or put a 0 in its place on the diagonal."""
+    design = np.column_stack([np.ones(len(y)), X])
+    w, _ = never_centres(design, y, strength)
+    return w[1:], w[0]
+
+
+def never_centres(X: np.ndarray, y: np.ndarray, strength: float) -> tuple[np.ndarray, float]:
+    """The formula holds for columns with a mean of zero. Subtract `X.mean(axis=0)` first."""
+    return through_the_means(X, y, ridge_slopes(X, y, strength * np.eye(X.shape[1])))
+
+
+def keeps_the_centred_intercept(
+    X: np.ndarray, y: np.ndarray, strength: float
+) -> tuple[np.ndarray, float]:
+    """The slopes are right. The mean of `y` is the prediction at the *average* row, and the
+    intercept is the prediction at a row of zeros. Step back from one to the other."""
+    return ridge(X, y, strength)[0], y.mean()
+
+
+def copies_the_formula(X: np.ndarray, y: np.ndarray, strength: float) -> tuple[np.ndarray, float]:
+    """That would be right for columns with a mean of zero. Subtract `X.mean(axis=0)` before you
+    solve, then choose the intercept so that the fit passes through the means."""
+    return never_centres(X, y, strength)[0], y.mean()
+
+
+def centres_the_response(X: np.ndarray, y: np.ndarray, strength: float) -> tuple[np.ndarray, float]:
+    """You centred `y`, but it is the columns that need a mean of zero. Subtract `X.mean(axis=0)`
+    too."""
+    return through_the_means(X, y, never_centres(X, y - y.mean(), strength)[0])
+
+
+def subtracts_one_mean(X: np.ndarray, y: np.ndarray, strength: float) -> tuple[np.ndarray, float]:
+    """`X.mean()` is one number for the whole table. Each column needs its own mean taken off, so
+    say `axis=0`."""
+    return through_the_means(X, y, never_centres(X - X.mean(), y, strength)[0])
+
+
+def penalises_every_entry(
+    X: np.ndarray, y: np.ndarray, strength: float
+) -> tuple[np.ndarray, float]:
+    """You added the strength to every entry of the matrix. It belongs on the diagonal alone, which
+    is what `np.eye` is for."""
+    return through_the_means(X, y, ridge_slopes(X - X.mean(axis=0), y, strength))
+
+
+def uses_alpha(X: np.ndarray, y: np.ndarray, strength: float) -> tuple[np.ndarray, float]:
+    """Your penalty is `n` times too strong. Either divide both matrix products by `n` or multiply
+    the strength by it, but not both."""
+    return ridge(X, y, strength * len(y))
+
+
+def divides_only_the_left(
+    X: np.ndarray, y: np.ndarray, strength: float
+) -> tuple[np.ndarray, float]:
+    """Your slopes are `n` times too large. The right side of the equation is divided by `n` too."""
+    return through_the_means(X, y, len(y) * ridge(X, y, strength)[0])
+
+
+def divides_only_the_right(
+    X: np.ndarray, y: np.ndarray, strength: float
+) -> tuple[np.ndarray, float]:
+    """You divided the right side of the equation by `n`, but not `Z.T @ Z`. Both products are means
+    over the rows."""
+    return through_the_means(X, y, penalises_the_sum(X, y, strength)[0] / len(y))
+
+
+def adds_the_means(X: np.ndarray, y: np.ndarray, strength: float) -> tuple[np.ndarray, float]:
+    """The slopes are right, but a sign in the intercept is not. Solve
+    `y.mean() = b + X.mean(axis=0) @ w` for `b`."""
+    return through_the_means(-X, y, ridge(X, y, strength)[0])
+
+
+def penalises_per_sd(X: np.ndarray, y: np.ndarray, strength: float) -> tuple[np.ndarray, float]:
+    """You standardised and converted back, so the penalty fell on the slopes per SD. That is a good
+    model, but here the columns keep their own units: only centre them."""
+    w, b = ridge(X / X.std(axis=0), y, strength)
+    return w / X.std(axis=0), b
+
+
+def gives_slopes_per_sd(X: np.ndarray, y: np.ndarray, strength: float) -> tuple[np.ndarray, float]:
+    """Those are slopes per SD. Here the columns keep their own units, so subtract their means and
+    do not divide."""
+    return through_the_means(X, y, ridge(X / X.std(axis=0), y, strength)[0])
+
+
+def stays_standardised(X: np.ndarray, y: np.ndarray, strength: float) -> tuple[np.ndarray, float]:
+    """Those are the slopes and the intercept for standardised columns. Only centre the columns,
+    then find the intercept for `X` as it was given."""
+    return gives_slopes_per_sd(X, y, strength)[0], y.mean()
+
+
+RIDGE = Exercise(
+    "08/ridge",
+    ridge,
+    cases=lambda: [
+        (np.array([[1.0], [3]]), np.array([12.0, 16]), 1.0),
+        (np.array([[-4.0], [0], [1]]), np.array([-3.0, -9, -8]), 2.5),
+        (*rows(20, 3), 0.5),
+        (*rows(5, 8), 0.1),
+    ],
+    mistakes=[
+        penalises_the_sum,
+        penalises_the_intercept,
+        never_centres,
+        keeps_the_centred_intercept,
+        copies_the_formula,
+        centres_the_response,
+        subtracts_one_mean,
+        penalises_every_entry,
+        uses_alpha,
+        divides_only_the_left,
+        divides_only_the_right,
+        adds_the_means,
+        penalises_per_sd,
+        gives_slopes_per_sd,
+        stays_standardised,
+    ],
+    hints=[
+        "Subtract each column's mean. The result can play the part of Z in the formula.",
+        "`A` is `Z.T @ Z / n + strength * np.eye(p)`, and `c` is `Z.T @ y / n`.",
+        "As in lesson 1, the fit passes through the means: `b = y.mean() - X.mean(axis=0) @ w`.",
+    ],
 )
 
 
@@ -877,18 +1134,19 @@ ELASTIC_NET = Exercise(
 )
 
 NOTES = Notes(
-    cut="Skip early stopping. Run the lasso's three fits without reading the code, and leave "
-    "exercises 3 and 5 as homework.",
+    cut="State the one-slope formula without multiplying out. Run the three fits without reading "
+    "the code, and leave exercises 2 and 3 as homework.",
     explorers=[
         "Ask where the curves will end up, then go straight to the largest penalty. Come back one "
         "notch at a time, and let the room say when to stop.",
-        "Shrink the budget slowly and read out both values of w₂. The lasso's reaches zero at 1.4 "
-        "and stays there, while ridge's never does.",
+        "Under Going further. Shrink the budget slowly and read out both values of w₂. The lasso's "
+        "reaches zero at 1.4 and stays there, while ridge's never does.",
     ],
     misconceptions=[
         "That one penalty number means the same in every library.",
         "That a zero from the lasso shows a predictor to be irrelevant.",
         "That units cannot matter, because they did not for least squares.",
+        "That an alpha which suited one table will suit the next. The lab's is far below 1.",
     ],
     discussion=[
         "Each measurement of a car costs money to take. Does that change which penalty you choose?",

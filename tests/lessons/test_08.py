@@ -3,8 +3,11 @@ import pytest
 from pytest import approx
 from sklearn.base import clone
 from sklearn.ensemble import GradientBoostingRegressor
-from sklearn.linear_model import ElasticNet, Ridge
+from sklearn.linear_model import ElasticNet, LinearRegression, Ridge, RidgeCV
+from sklearn.model_selection import KFold, cross_val_score, train_test_split
 from sklearn.neighbors import KNeighborsRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 import helpers
 from helpers import key
@@ -20,6 +23,22 @@ class TestRegularisation(Lesson):
         assert run["p"] > run["n"] == 60
         assert run["rmse"](run["y_train"], run["seen"]) == approx(350, abs=10)
         assert run["rmse"](run["y_test"], run["unseen"]) == approx(6100, abs=50)
+
+    def test_the_parabola_gives_ridges_slope_and_the_lasso_subtracts_its_alpha(self, run):
+        u, v, y = run["u"], run["v"], run["y_train"]
+        free = LinearRegression().fit(u[:, None], y).coef_[0]
+        assert run["by_hand"] == approx(run["library"]) == free / 4
+        assert u @ v / (u @ u + 60) == approx(free / 2)
+        assert run["Lasso"](alpha=2000).fit(u[:, None], y).coef_[0] == approx(free - 2000)
+
+    def test_both_searches_end_inside_the_valley(self, run):
+        errors = np.array(run["cv_rmse"])
+        chosen = errors[run["ridge_alphas"] == run["ridge_model"].alpha_].item()
+        assert chosen == approx(errors.min(), rel=0.02)
+        assert min(errors[0], errors[-1]) > 1.1 * chosen
+
+    def test_the_simultaneous_equations_give_ridges_slopes(self, run):
+        assert np.linalg.solve(run["A"], run["c"]) == approx(run["ridge_model"].coef_)
 
     def test_a_moderate_penalty_beats_both_extremes_on_the_curve(self, run):
         typical = run["typical"]
@@ -66,7 +85,7 @@ class TestRegularisation(Lesson):
             assert np.array_equal(twins[run["weights"][name] != 0].any(axis=0), expected)
 
     def test_stopping_early_does_about_as_well_as_ridge(self, run):
-        ridge = run["rmse"](run["y_test"], run["models"]["ridge"].predict(run["Z_test"]))
+        ridge = run["rmse"](run["y_test"], run["ridge_model"].predict(run["Z_test"]))
         assert run["held_out"].min() == approx(ridge, rel=0.1)
         assert run["held_out"][-1] > 1.25 * ridge
 
@@ -113,3 +132,46 @@ def test_scikit_learn_passes_with_the_penalty_translated(id, answer):
 def test_the_shortlist_is_the_one_that_can_be_worked_out_by_hand():
     exercise = key.find("08/shortlist", key.Exercise)
     assert exercise.solution(*exercise.cases()[0]) == ["tons", "age"]
+
+
+@pytest.fixture(scope="module")
+def meats():
+    return train_test_split(helpers.load("meats").drop_duplicates(), train_size=80, random_state=0)
+
+
+def tuned_ridge():
+    return make_pipeline(StandardScaler(), RidgeCV(alphas=np.geomspace(1e-6, 100, 9)))
+
+
+def fat_error(model, known, columns):
+    folds, scoring = KFold(5, shuffle=True, random_state=42), "neg_root_mean_squared_error"
+    return -cross_val_score(model, known[columns], known["fat"], cv=folds, scoring=scoring).mean()
+
+
+def test_ten_wavelengths_meet_the_managers_limit_and_no_single_one_does(meats):
+    known, light = meats[0], meats[0].columns[:100]
+    assert fat_error(tuned_ridge(), known, light[9::10]) < 4
+    closest = known[light].corrwith(known["fat"]).abs().idxmax()
+    assert fat_error(LinearRegression(), known, [closest]) > 10
+
+
+@pytest.mark.parametrize(
+    ("model", "mistake"),
+    [
+        (tuned_ridge(), None),
+        (RidgeCV(alphas=np.geomspace(1e-6, 100, 9)), None),  # the readings share their units
+        (make_pipeline(StandardScaler(), RidgeCV()), None),
+        (make_pipeline(StandardScaler(), Ridge()), "penalises_too_hard"),
+        (make_pipeline(StandardScaler(), LinearRegression()), "leaves_it_unpenalised"),
+    ],
+)
+def test_the_lab_judges_scikit_learns_own_predictions(meats, model, mistake):
+    (known, waiting), light = meats, meats[0].columns[:100]
+    fat = model.fit(known[light], known["fat"]).predict(waiting[light])
+    verdict = helpers.check("08/lab-fat", fat)
+    assert (verdict.status, verdict.mistake) == ("wrong" if mistake else "right", mistake)
+
+
+def test_the_lab_names_the_leak_from_water_and_protein(meats):
+    error = fat_error(tuned_ridge(), meats[0], meats[0].columns.drop("fat"))
+    assert helpers.check("08/lab-miss", error).mistake == "uses_the_chemistry"
