@@ -1,11 +1,14 @@
 """Splines."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+import matplotlib.pyplot as plt
 import numpy as np
 
-from helpers.key import Case, Exercise, Notes, Quiz
+import helpers
+from helpers.findings import Choice, Number
+from helpers.key import Case, Exercise, Lab, Notes, Quiz
 
 
 def wavy_points(n: int) -> tuple[np.ndarray, np.ndarray]:
@@ -19,10 +22,14 @@ def wavy_points(n: int) -> tuple[np.ndarray, np.ndarray]:
 
 def piece_slopes(x: np.ndarray, y: np.ndarray, knots: list[float]) -> np.ndarray:
     """Once a hinge has switched on, it stays on. So each piece's slope is the first slope plus
-    *all* the changes so far, which is a running total."""
-    hinges = [np.maximum(x - knot, 0) for knot in knots]
-    design = np.column_stack([np.ones(len(x)), x, *hinges])
-    return np.cumsum(np.linalg.lstsq(design, y)[0][1:])
+    *all* the changes so far, which is a running total. `np.cumsum` works those out."""
+    from sklearn.linear_model import LinearRegression
+
+    columns = [x]
+    for knot in knots:
+        columns.append(np.maximum(x - knot, 0))
+    model = LinearRegression().fit(np.column_stack(columns), y)
+    return np.cumsum(model.coef_)
 
 
 def hinge_coefficients(x: np.ndarray, y: np.ndarray, knots: list[float]) -> np.ndarray:
@@ -119,7 +126,8 @@ PIECE_SLOPES = Exercise(
     ],
     hints=[
         "Fit as the lesson did. Which columns are rising on the last piece?",
-        "Leave out the intercept, and take a running total of the rest with `np.cumsum`.",
+        "Take a running total of `coef_`, with a loop or with `np.cumsum`, which turns 1, 2, 3 "
+        "into 1, 3, 6.",
     ],
 )
 
@@ -284,7 +292,7 @@ def spline_predict(
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import SplineTransformer
 
-    knots = np.array([x.min(), *inner_knots, x.max()]).reshape(-1, 1)
+    knots = np.array([x.min()] + list(inner_knots) + [x.max()]).reshape(-1, 1)
     model = make_pipeline(SplineTransformer(knots=knots, include_bias=False), LinearRegression())
     return model.fit(x.reshape(-1, 1), y).predict(x_new.reshape(-1, 1))
 
@@ -414,7 +422,7 @@ OWN_KNOTS = Exercise(
         has_no_intercept,
     ],
     hints=[
-        "The positions are `[x.min(), *inner_knots, x.max()]`.",
+        "The positions are `[x.min()] + inner_knots + [x.max()]`: a plus sign joins lists.",
         "Make them an array, reshape it to a column, and put the transformer in a pipeline.",
     ],
 )
@@ -579,6 +587,226 @@ BEYOND = Quiz(
 )
 
 
+# Lab
+
+INCOMES = np.arange(500.0, 40_001, 100)
+
+
+def countries(first_year: int = 2007) -> tuple[np.ndarray, np.ndarray]:
+    """Incomes and life expectancies, from one year on."""
+    world = helpers.load("gapminder")
+    rows = world[world["year"] >= first_year]
+    return rows["gdpPercap"].to_numpy(), rows["lifeExp"].to_numpy()
+
+
+def hinge_curve(x: np.ndarray, y: np.ndarray, knots: list[float]) -> np.ndarray:
+    return truncated_powers(INCOMES, knots, 1) @ hinge_coefficients(x, y, knots)
+
+
+def polynomial_curve(x: np.ndarray, y: np.ndarray, degree: int) -> np.ndarray:
+    return np.polynomial.Polynomial.fit(x, y, degree)(INCOMES)
+
+
+def sound_curves() -> Iterator[np.ndarray]:
+    """Curves for 2007 along `INCOMES`: splines of many kinds, hinges, and a line on log income."""
+    x, y = countries()
+    for n_knots in range(3, 11):
+        for knots, degree in [("quantile", 3), ("quantile", 2), ("uniform", 3)]:
+            yield spline_curve(x, y, INCOMES, n_knots=n_knots, knots=knots, degree=degree)
+        yield spline_curve(x, y, INCOMES, n_knots=n_knots + 1, knots="quantile", degree=1)
+    for hinges in [[3000.0], [5000.0], [3000.0, 10_000], [2000.0, 6000, 30_000], [5000.0, 25_000]]:
+        yield hinge_curve(x, y, hinges)
+    for degree in [4, 5, 6]:
+        yield polynomial_curve(x, y, degree)
+    yield np.polyval(np.polyfit(np.log(x), y, 1), np.log(INCOMES))
+    typical = y > np.interp(x, INCOMES, hinge_curve(x, y, [3000.0])) - 12
+    for n_knots in range(3, 9):  # without the few countries that lie far below the rest
+        yield spline_curve(x[typical], y[typical], INCOMES, n_knots=n_knots, knots="quantile")
+
+
+def at_1000(curve: np.ndarray) -> float:
+    return float(np.interp(1000, INCOMES, curve))
+
+
+def allowing_for_the_year(n_knots: int) -> float:
+    """The value for 1,000 dollars in 2007, from all the rows, with the year as a predictor."""
+    from sklearn.preprocessing import SplineTransformer
+
+    x, y = countries(1952)
+    splines = SplineTransformer(n_knots, knots="quantile").fit(x[:, None])
+    design = np.column_stack([splines.transform(x[:, None]), helpers.load("gapminder")["year"]])
+    return np.append(splines.transform([[1000]]), 2007) @ np.linalg.lstsq(design, y)[0]
+
+
+def poor_lives() -> Iterator[float]:
+    """It takes a curve that can bend sharply among the poorest, and one that describes the year
+    that she is writing about."""
+    yield from map(at_1000, sound_curves())
+    x, y = countries()
+    yield y[np.abs(x - 1000) <= 300].mean()
+    yield from map(allowing_for_the_year, [4, 5, 8])
+
+
+def mixes_the_years() -> Iterator[float]:
+    """That is what all the rows together say. How many times does each country appear? At the same
+    income, lives used to be much shorter than in the year that she is writing about."""
+    x, y = countries(1952)
+    for n_knots in [3, 5, 8]:
+        for knots in ["quantile", "uniform"]:
+            yield at_1000(spline_curve(x, y, INCOMES, n_knots=n_knots, knots=knots))
+
+
+def is_too_stiff() -> Iterator[float]:
+    """That looks like a line or a parabola, which cannot follow the steep climb among the poorest
+    countries. Draw it over the points, and compare it with the countries near 1,000 dollars."""
+    for degree in [1, 2]:
+        yield at_1000(polynomial_curve(*countries(), degree))
+
+
+POOR = Number(
+    "09/lab-poor",
+    poor_lives,
+    [mixes_the_years, is_too_stiff],
+    hints=[
+        "Find out what one row is, and which rows her article is about. Then plot them.",
+        'Keep `world[world["year"] == 2007]`, fit a spline, and give `predict` the row `[[1000]]`.',
+    ],
+    slack=0.6,
+)
+
+
+def levels_off(curve: np.ndarray) -> float:
+    return INCOMES[curve >= curve[-1] - 2].min()
+
+
+def levelling_incomes() -> Iterator[float]:
+    """The curve is so flat here that a small change in its height moves this income by thousands of
+    dollars. See what a few more or fewer knots do to yours, and give her a round figure."""
+    return map(levels_off, sound_curves())
+
+
+def takes_the_elbow() -> Iterator[float]:
+    """That is about where the curve bends most. The climb slows there, but it does not stop. Read
+    off the curve's height at your income and at 40,000 dollars, and compare them."""
+    x, y = countries()
+    yield best_knot(x, y, np.arange(1000.0, 20_000, 500))
+    yield from np.arange(4000.0, 10_001, 1000)  # wherever an eye might put it
+
+
+def follows_a_line() -> Iterator[float]:
+    """That is what a straight line gives, and a line never levels off. Let the curve bend."""
+    for first_year in [2007, 1952]:
+        yield levels_off(polynomial_curve(*countries(first_year), 1))
+
+
+LEVEL = Number(
+    "09/lab-level",
+    levelling_incomes,
+    [takes_the_elbow, follows_a_line],
+    hints=[
+        "Predict along a fine grid of incomes that ends at 40,000 dollars.",
+        "If `curve` holds those predictions, the mask `curve >= curve[-1] - 2` picks the incomes "
+        "that are near enough. You want the smallest.",
+    ],
+    slack=1000,
+)
+
+
+def cannot_tell() -> Iterator[str]:
+    """No country reached 50,000 dollars in 2007. The only rows near 100,000 are Kuwait's, from
+    decades earlier, and one country cannot speak for the rest."""
+    yield "cannot tell"
+
+
+def follows_kuwait() -> Iterator[str]:
+    """A curve can turn down out there, but what is it resting on? List the rows with the highest
+    incomes, and read their countries and their years."""
+    yield "shorter"
+
+
+def trusts_the_default() -> Iterator[str]:
+    """Is your curve level out there because of any country, or because that is what
+    `SplineTransformer` does by default? Find the highest income among the rows that you fitted."""
+    yield "the same"
+
+
+def extends_the_climb() -> Iterator[str]:
+    """That carries the climb on to 100,000 dollars. Which countries in her year show that it does
+    carry on? Find the highest income among them."""
+    yield "longer"
+
+
+RICHEST = Choice(
+    "09/lab-richest",
+    cannot_tell,
+    [follows_kuwait, trusts_the_default, extends_the_climb],
+    hints=[
+        "Before you quote a curve, look at the rows nearest to the question.",
+        'Try `world.sort_values("gdpPercap", ascending=False).head(10)`.',
+    ],
+    options=["longer", "the same", "shorter", "cannot tell"],
+)
+
+
+def follow_the_money() -> tuple[float, float, str]:
+    """In 2007, life expectancy climbed steeply among the poorest countries, from about 53 years at
+    1,000 dollars a head to 68 at 5,000. It then rose slowly to about 81, and had all but levelled
+    off by roughly 30,000 dollars, though the curve is too flat there to name an exact point. No
+    country reached 50,000, so the table says nothing about greater wealth. Nor does it show that
+    money itself lengthens life: rich and poor countries differ in much else, and a country
+    typically lies about 7 years from the curve."""
+    from sklearn.linear_model import LinearRegression
+    from sklearn.model_selection import KFold, cross_val_score
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import SplineTransformer
+
+    world = helpers.load("gapminder")
+    latest = world[world["year"] == 2007]
+    X, y = latest[["gdpPercap"]].to_numpy(), latest["lifeExp"].to_numpy()
+    print(f"{len(y)} countries, the richest at {X.max():,.0f} dollars")
+
+    grid = np.linspace(300, 40_000, 398)
+    folds = KFold(5, shuffle=True, random_state=0)
+    scoring = "neg_root_mean_squared_error"
+    models, levels = {}, {}
+    for n_knots in [3, 4, 5, 6, 8]:
+        splines = SplineTransformer(n_knots=n_knots, knots="quantile", include_bias=False)
+        models[n_knots] = make_pipeline(splines, LinearRegression()).fit(X, y)
+        error = -cross_val_score(models[n_knots], X, y, cv=folds, scoring=scoring).mean()
+        curve = models[n_knots].predict(grid.reshape(-1, 1))
+        levels[n_knots] = grid[curve >= curve[-1] - 2].min()
+        print(f"{n_knots} knots: RMSE {error:.1f} years, level from {levels[n_knots]:,.0f} dollars")
+
+    model = models[5]  # the scores are nearly tied, so we take one from the middle
+    poor, middling, rich = model.predict([[1000], [5000], [40_000]])
+    print(f"{poor:.1f} years at 1,000 dollars, {middling:.1f} at 5,000, {rich:.1f} at 40,000")
+
+    fig, ax = plt.subplots()
+    ax.scatter(X, y, alpha=0.6)
+    ax.plot(grid, model.predict(grid.reshape(-1, 1)), color="black")
+    ax.set(title="In 2007, the gains had all but stopped by 30,000 dollars")
+    ax.set(xlabel="Income (dollars a head)", ylabel="Life expectancy (years)")
+    plt.show()
+    return poor, levels[5], "cannot tell"
+
+
+LAB = Lab(
+    "09/lab",
+    follow_the_money,
+    [POOR, LEVEL, RICHEST],
+    checklist=[
+        "A labelled chart of one year, with the countries as well as the curve.",
+        "Both parts of the shape: the steep climb, and the long slow one after it.",
+        "A round figure or a range for where it levels off, and no claim beyond the data.",
+        "Words such as *goes with*, which do not promise that more money would add years.",
+    ],
+    hints=[
+        "Start with a scatter plot, and look up the rows behind anything odd in it.",
+        "The lesson's `spline` function and its loop over numbers of knots will both serve here.",
+    ],
+)
+
+
 # Exercise 5
 
 
@@ -716,14 +944,14 @@ BEST_KNOT = Exercise(
         always_picks_the_last,
     ],
     hints=[
-        "Loop over the candidates. Each design matrix has three columns: ones, `x` and the hinge.",
+        "Loop over the candidates. For `lstsq`, stack three columns: ones, `x` and the hinge.",
         "Keep each fit's MSE in a list. `np.argmin` gives the position of the smallest.",
     ],
 )
 
 NOTES = Notes(
-    cut="Skip the natural spline's code and exercises 2 and 5. Show the knots figure without "
-    "explaining the leave-one-out short cut.",
+    cut="Skip the made-up wave and the comparison of the two bases, and leave exercises 2 and 3 as "
+    "homework.",
     explorers=[
         "Hold a contest for the lowest RMSE at degree 3, then at degree 1. Ask why the winning "
         "score is too good to be true.",
@@ -733,6 +961,7 @@ NOTES = Notes(
         "That a spline's pieces are fitted separately.",
         "That B-splines make different curves from truncated powers.",
         "That a curve which goes flat beyond the data assumes nothing.",
+        "That more rows must be better. In the lab, the earlier years answer another question.",
     ],
     discussion=[
         "The readings scatter far more after 20 ms than before 14. Is one RMSE a fair summary?",

@@ -6,7 +6,7 @@ from sklearn.model_selection import LeaveOneOut, cross_val_predict
 
 import helpers
 from tests.lessons.common import Lesson
-from tests.lessons.second_opinion import mean_interval, quoted
+from tests.lessons.second_opinion import mean_interval, quoted, spline_at
 from tests.running import R
 
 
@@ -23,6 +23,9 @@ class TestSplines(Lesson):
         wage, knots, basis = helpers.load("wage"), [18, 33.75, 42, 51, 80], run["natural_basis"]
         weights = np.linalg.lstsq(basis(wage["age"].to_numpy(), knots), wage["wage"])[0]
         assert basis(np.array(r["at"]["age"]), knots) @ weights == approx(r["prediction"], rel=1e-8)
+
+    def test_hinges_and_bumps_make_the_same_curve(self, run):
+        assert run["wave_from_bumps"] == approx(run["wave"])
 
     def test_the_leave_one_out_short_cut_equals_refitting(self, run):
         columns, y = run["splines"].transform(run["X"]), run["y"]
@@ -49,4 +52,23 @@ class TestSplines(Lesson):
         plunge, rebound = run["peaks"]["plunge (g)"], run["peaks"]["rebound (g)"]
         assert list(-plunge) == approx([quoted("09")[0]] * 8, rel=0.05)
         assert [round(rebound.min()), round(rebound.max())] == [31, 43]
-        assert rebound.idxmin() == "9 knots"
+        assert run["peaks"]["knots"][rebound.idxmin()] == 9
+
+
+def test_only_kuwait_long_ago_is_near_the_editors_income_and_it_bends_the_pooled_curve_down():
+    world = helpers.load("gapminder")
+    richest = world[world["gdpPercap"] > 50_000]
+    assert set(richest["country"]) == {"Kuwait"} and richest["year"].max() < 1980
+    rich, richer = spline_at([40_000, 100_000], world["gdpPercap"], world["lifeExp"], 5)
+    assert richer < rich - 10
+
+
+def test_the_countries_themselves_climb_and_then_level_off_as_the_lab_says():
+    latest = helpers.load("gapminder").query("year == 2007")
+
+    def life(low, high):
+        return latest["lifeExp"][latest["gdpPercap"].between(low, high)].mean()
+
+    assert helpers.check("09/lab-poor", life(600, 1400)).status == "right"
+    assert life(5_000, 15_000) < life(35_000, 50_000) - 5
+    assert life(25_000, 35_000) == approx(life(35_000, 50_000), abs=1)
