@@ -1,11 +1,15 @@
 """Uncertainty."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
+import matplotlib.pyplot as plt
 import numpy as np
 
-from helpers.key import Case, Exercise, Notes, Quiz
+import helpers
+from helpers.findings import Choice, Interval
+from helpers.key import Case, Exercise, Lab, Notes, Quiz
 
 
 def points(n: int) -> tuple[np.ndarray, np.ndarray]:
@@ -651,6 +655,309 @@ CROSSING = Exercise(
     ],
 )
 
+
+# Lab
+
+CHIRPS = 55
+RULE = 1 / 4  # degrees for each chirp
+
+
+def crickets(species: str = "niveus") -> tuple[np.ndarray, np.ndarray]:
+    """The rates and temperatures of one species, or of both if none is named."""
+    table = helpers.load("crickets")
+    rows = table[table["species"].str.endswith(species)]
+    return rows["rate"].to_numpy(), rows["temp"].to_numpy()
+
+
+@dataclass(frozen=True)
+class Fit:
+    """Least squares on columns that are zero tonight, so that the intercept is the forecast."""
+
+    weights: np.ndarray
+    se: np.ndarray
+    hc3: np.ndarray
+    left_out: np.ndarray  # each row's residual from a fit to the others
+    s: float
+    t: float
+
+    def forecast(self, margin: float) -> np.ndarray:
+        return around(self.weights[0], margin)
+
+    def one_night(self) -> float:
+        return float(np.hypot(self.s, self.se[0]))
+
+
+def around(middle: float, margin: float) -> np.ndarray:
+    return np.array([middle - margin, middle + margin])
+
+
+def least_squares(y: np.ndarray, *columns: np.ndarray) -> Fit:
+    from scipy.special import stdtrit
+
+    design = np.column_stack([np.ones(len(y)), *columns])
+    solver, df = np.linalg.pinv(design), len(y) - design.shape[1]
+    e = y - design @ solver @ y
+    s, left_out = np.sqrt(e @ e / df), e / (1 - np.diag(design @ solver))
+    se, hc3 = np.linalg.norm(solver * s, axis=1), np.linalg.norm(solver * left_out, axis=1)
+    return Fit(solver @ y, se, hc3, left_out, s, stdtrit(df, 0.975))
+
+
+def own_line(species: str = "niveus") -> Fit:
+    rate, temp = crickets(species)
+    return least_squares(temp, rate - CHIRPS)
+
+
+def sound_lines() -> list[Fit]:
+    """Her species alone, and both together with a level, or a level and a slope, for each."""
+    table = helpers.load("crickets")
+    temp, u = table["temp"].to_numpy(), table["rate"].to_numpy() - CHIRPS
+    other = (table["species"] != "O. niveus").to_numpy()
+    return [own_line(), least_squares(temp, u, other), least_squares(temp, u, other, u * other)]
+
+
+def resampled_lines(seed: int, species: str = "niveus") -> tuple[np.ndarray, np.ndarray]:
+    """The slope, and tonight's forecast, in each of 1,000 resamples."""
+    rate, temp = crickets(species)
+    rows = np.random.default_rng(seed).integers(len(rate), size=(1000, len(rate)))
+    return lines(rate[rows] - CHIRPS, temp[rows])
+
+
+def ranges_for_tonight() -> Iterator[np.ndarray]:
+    """Tonight is one new case, so its range has to allow for one cricket's own scatter as well as
+    for doubt about the line."""
+    rate, temp = crickets()
+    u, line = rate - CHIRPS, own_line()
+    for fit in [*sound_lines(), least_squares(temp, u, u**2)]:
+        yield fit.forecast(fit.t * fit.one_night())
+        yield fit.forecast(2 * fit.s)
+    yield line.forecast(2 * np.std(temp - line.weights[0] - line.weights[1] * u))
+    yield line.forecast(2 * np.sqrt(np.mean(line.left_out**2)))
+    yield line.forecast(np.abs(line.left_out).max())
+
+
+def covers_the_average_night() -> Iterator[np.ndarray]:
+    """That is a confidence interval, for the *average* temperature of all the nights with this
+    count. Draw it over the crickets, and see how many fall outside. Tonight is a single night."""
+    for fit in [*sound_lines(), own_line("")]:
+        yield fit.forecast(fit.t * fit.se[0])
+
+
+def mixes_the_species() -> Iterator[np.ndarray]:
+    """That comes from one line through both species, which takes the gap between them for noise.
+    She knows which kind she heard, so she can do much better."""
+    both = own_line("")
+    yield both.forecast(both.t * both.one_night())
+    yield both.forecast(2 * both.s)
+
+
+def allows_one_typical_miss() -> Iterator[np.ndarray]:
+    """That reaches one typical miss to each side, which holds on only about two nights in three.
+    What multiplier does 19 in 20 take?"""
+    line = own_line()
+    yield line.forecast(line.one_night())
+
+
+def hears_the_other_species() -> Iterator[np.ndarray]:
+    """That is the range for *O. exclamationis*. Hers is the other kind."""
+    other = own_line("exclamationis")
+    yield other.forecast(other.t * other.one_night())
+
+
+TONIGHT = Interval(
+    "14/lab-tonight",
+    ranges_for_tonight,
+    [covers_the_average_night, mixes_the_species, allows_one_typical_miss, hears_the_other_species],
+    hints=[
+        "Which rows are about her cricket? And is she the lesson's ecologist, or its vet?",
+        "Fit `temp` to `rate` with `sm.OLS`, on her species. Then read the `obs_ci` columns of "
+        "`get_prediction([[1, 55]]).summary_frame()`.",
+    ],
+    slack=0.15,
+)
+
+
+def slope_ranges() -> Iterator[np.ndarray]:
+    """A slope is a fact about all such crickets, so here a confidence interval is the right kind.
+    The formula, HC3 and the bootstrap give much the same one."""
+    for fit in sound_lines():
+        for margin in [fit.t * fit.se[1], 2 * fit.se[1], fit.t * fit.hc3[1], 1.96 * fit.hc3[1]]:
+            yield around(fit.weights[1], margin)
+    for seed in range(10):
+        yield middle_95(resampled_lines(seed)[0])
+
+
+def pools_the_slopes() -> Iterator[np.ndarray]:
+    """That is the slope of one line through both species. Plot them in two colours: the line is
+    flatter than either, because it has to cross from one to the other."""
+    both = own_line("")
+    for se in [both.se[1], both.hc3[1]]:
+        yield around(both.weights[1], both.t * se)
+    yield middle_95(resampled_lines(0, "")[0])
+
+
+def counts_chirps_per_degree() -> Iterator[np.ndarray]:
+    """That is in chirps for each degree, and she wants degrees for each chirp. Remember that
+    `sm.OLS` takes the response first."""
+    for species in ["niveus", ""]:
+        fit = least_squares(*crickets(species))
+        yield around(fit.weights[1], fit.t * fit.se[1])
+
+
+def allows_one_standard_error() -> Iterator[np.ndarray]:
+    """That is one standard error each way. A 95% interval needs the multiplier too."""
+    line = own_line()
+    yield around(line.weights[1], line.se[1])
+
+
+def reads_the_intercept() -> Iterator[np.ndarray]:
+    """That is the interval for the intercept, which is in the first row. The slope's is next."""
+    rate, temp = crickets()
+    fit = least_squares(temp, rate)
+    yield around(fit.weights[0], fit.t * fit.se[0])
+
+
+SLOPE = Interval(
+    "14/lab-slope",
+    slope_ranges,
+    [pools_the_slopes, counts_chirps_per_degree, allows_one_standard_error, reads_the_intercept],
+    hints=[
+        "Degrees for each chirp is a coefficient of the line that you have already fitted.",
+        "`conf_int()` has a row for each coefficient. Or bootstrap the slope.",
+    ],
+    slack=0.002,
+)
+
+
+def judge_the_rule(ends: np.ndarray) -> str:
+    return "too small" if ends[0] > RULE else "too large" if ends[1] < RULE else "plausible"
+
+
+def verdicts_on_the_rule() -> Iterator[str]:
+    """His 0.25 is a null hypothesis, and it lies below the interval, so the data reject it. That
+    does not make the error large: over ten chirps it comes to about a third of a degree."""
+    line = own_line()
+    yield judge_the_rule(around(line.weights[1], line.t * line.se[1]))
+    yield judge_the_rule(middle_95(resampled_lines(0)[0]))
+
+
+def judges_by_both_species() -> Iterator[str]:
+    """One line through both species would say so, but only one lives here. Or did you compare his
+    4 with a slope? Turn his rule into degrees for each chirp first."""
+    yield judge_the_rule(next(pools_the_slopes()))
+
+
+def finds_it_near_enough() -> Iterator[str]:
+    """It looks near, but nearness is measured in standard errors. The summary's p-value is no help,
+    since that tests a slope of zero. Is his slope inside your interval?"""
+    yield "plausible"
+
+
+RULE_OF_THUMB = Choice(
+    "14/lab-rule",
+    verdicts_on_the_rule,
+    [judges_by_both_species, finds_it_near_enough],
+    hints=[
+        "What slope is he claiming, in degrees for each chirp?",
+        "The data reject any slope that lies outside the 95% interval. On which side is his?",
+    ],
+    options=["too small", "too large", "plausible"],
+)
+
+
+def no_table_is_enough() -> Iterator[str]:
+    """More rows only pin down the line. Most of her range is the scatter of single crickets round
+    it, which would stay. To halve the range she needs a better measurement, and could try
+    averaging the counts of several crickets on the night."""
+    yield "no such number"
+
+
+def halves_a_standard_error() -> Iterator[str]:
+    """That would halve a *confidence* interval. Her range has two parts: work out how large each
+    is, and which of them more rows would shrink."""
+    yield "four times"
+
+
+def doubles_the_rows() -> Iterator[str]:
+    """Twice the rows would not halve even the doubt about the line. And is that doubt the only
+    thing in her range?"""
+    yield "twice"
+
+
+def trusts_a_huge_table() -> Iterator[str]:
+    """With so many rows, `h` would be almost zero. Put that in the formula for her range, and see
+    how much of the width is left."""
+    yield "a hundred times"
+
+
+MORE_CRICKETS = Choice(
+    "14/lab-more",
+    no_table_is_enough,
+    [halves_a_standard_error, doubles_the_rows, trusts_a_huge_table],
+    hints=[
+        "Her margin is the multiplier times `s * np.sqrt(1 + h)`. What do more rows do to each?",
+        "Suppose that she knew the line exactly. About two times `s` would still be needed on each "
+        "side. Compare that with her present margin.",
+    ],
+    options=["twice", "four times", "a hundred times", "no such number"],
+)
+
+
+def keep_the_diary() -> tuple[tuple[float, float], np.ndarray, str, str]:
+    """Tonight it is between 19.1 and 21.0 °C. Ranges read from the pale band should hold the true
+    temperature on about 19 nights in 20, and a larger table would narrow them only a little,
+    because single crickets stray from the line by about 0.4 °C. Each extra chirp adds 0.26 to 0.30
+    of a degree, which is slightly more than the other camper's quarter. All this rests on 17
+    *O. niveus* that chirped 44 to 85 times a minute, so do not rely on it for another species or
+    beyond those counts."""
+    import statsmodels.api as sm
+
+    crickets = helpers.load("crickets")
+    niveus = crickets[crickets["species"] == "O. niveus"]
+    rate, temp = niveus["rate"].to_numpy(), niveus["temp"].to_numpy()
+    print(f"{len(rate)} crickets, at {rate.min():.0f} to {rate.max():.0f} chirps a minute")
+
+    line = sm.OLS(temp, sm.add_constant(rate)).fit()
+    tonight = line.get_prediction([[1, 55]]).summary_frame().iloc[0]
+    low, high = tonight["obs_ci_lower"], tonight["obs_ci_upper"]
+    slope = line.conf_int()[1]
+    print(f"Tonight: {low:.1f} to {high:.1f} °C, a margin of {(high - low) / 2:.2f}")
+    print(f"Each chirp: {slope[0]:.3f} to {slope[1]:.3f} °C")
+
+    s = np.sqrt(np.sum((temp - line.fittedvalues) ** 2) / (len(temp) - 2))
+    print(f"Noise {s:.2f} °C: with the line known exactly, the margin would be about {2 * s:.2f}")
+
+    counts = np.linspace(rate.min(), rate.max(), 50)
+    band = line.get_prediction(sm.add_constant(counts)).summary_frame()
+    fig, ax = plt.subplots()
+    ax.fill_between(counts, band["obs_ci_lower"], band["obs_ci_upper"], alpha=0.2, label="95%")
+    ax.scatter(rate, temp, color="black", label="O. niveus")
+    ax.plot([55, 55], [low, high], color="C1", label="tonight")
+    ax.set(title="One cricket gives the temperature to within about a degree")
+    ax.set(xlabel="Chirps a minute", ylabel="Temperature (°C)")
+    ax.legend()
+    plt.show()
+    return (low, high), slope, "too small", "no such number"
+
+
+LAB = Lab(
+    "14/lab",
+    keep_the_diary,
+    [TONIGHT, SLOPE, RULE_OF_THUMB, MORE_CRICKETS],
+    checklist=[
+        "A range in °C, with its promise in plain words: it is about single nights.",
+        "A chart with the count along the bottom, and a band that holds nearly all the crickets.",
+        "The limits of the promise: one species, and only the counts that the table covers.",
+    ],
+    hints=[
+        "Plot temperature against chirps, with a colour for each species, before you fit anything.",
+        "One statsmodels fit can answer all four questions. For each, ask whether it is about the "
+        "line or about one night.",
+    ],
+)
+
+
+# Going further
+
 CONFORMAL = Quiz(
     "14/conformal",
     "You put 90% split conformal intervals round a poor model, which ignores its best predictor. "
@@ -839,8 +1146,8 @@ CONFORMAL_INTERVAL = Exercise(
 )
 
 NOTES = Notes(
-    cut="Leave the conformal section and exercises 3 and 5 as homework. Run `bootstrap_ends` "
-    "without reading it: the table that it helps to make is what matters.",
+    cut="Leave exercises 1 and 3 as homework. Read the first simulation line by line, and only run "
+    "the later ones, which have the same shape. Keep the curves: they settle lesson 1's answer.",
     explorers=[
         "Take a vote, then go from 10 birds to 320: the width collapses and the count stays near "
         "95. Then lower `percent` to 50. Point at one interval, and ask how its owner could know "
@@ -852,12 +1159,12 @@ NOTES = Notes(
         "That a p-value is the chance that the slope is zero.",
         "That a confidence interval covers 95% of new cases.",
         "That a narrow interval, or a robust one, shows that the model's shape is right.",
-        "That 90% coverage overall means 90% in every group.",
+        "That enough rows would make a prediction interval as narrow as you like.",
     ],
     discussion=[
         "A colleague tried thirty predictors and reports the two that were significant. What would "
         "you ask for?",
-        "A lender's 90% intervals cover 99% of one group of customers and 70% of another. Has the "
-        "promise been kept?",
+        "A lender's 95% intervals cover 99% of one group of customers and 70% of another, and 95% "
+        "overall. Has the promise been kept?",
     ],
 )

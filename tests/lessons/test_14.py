@@ -1,7 +1,12 @@
 import numpy as np
 import pytest
+import statsmodels.api as sm
 from pytest import approx
+from scipy import stats
 
+import helpers
+from helpers import key
+from helpers.findings import Finding
 from tests.lessons.common import Lesson, move, solution
 from tests.lessons.second_opinion import mean_interval, quoted, spline_at
 from tests.running import R
@@ -17,14 +22,17 @@ class TestUncertainty(Lesson):
     def test_the_standard_errors_match_r(self, run):
         assert run["se"] == approx(PENGUINS["se"]["flipper_length_mm"], rel=1e-9)
         assert run["sm_model"].bse == approx(list(PENGUINS["se"].values()), rel=1e-9)
-        ours = run["classical_se"](run["income"], run["food_e"])
+        ours = run["classical_se"](run["income"], run["food_noise"])
         assert ours == approx(ENGEL["se"]["income"], rel=1e-9)
 
     def test_the_hc3_errors_and_leverage_match_r(self, run):
-        income = run["income"]
-        assert run["hc3_se"](income, run["food_e"]) == approx(ENGEL["se_hc3"]["income"], rel=1e-9)
+        income, food, expected = run["income"], run["food"], ENGEL["se_hc3"]["income"]
+        assert run["hc3_se"](income, food) == approx(expected, rel=1e-9)
         assert run["robust_model"].bse == approx(list(ENGEL["se_hc3"].values()), rel=1e-9)
-        assert run["leverage"](income, income).max() == approx(ENGEL["largest_leverage"], rel=1e-9)
+        _, *quick = run["fit_every_row"](income, food)
+        assert quick == approx([ENGEL["se"]["income"], expected], rel=1e-9)
+        leverage = run["robust_model"].get_influence().hat_matrix_diag
+        assert leverage.max() == approx(ENGEL["largest_leverage"], rel=1e-9)
 
     @pytest.mark.parametrize(("kind", "column"), [("confidence", "mean"), ("prediction", "obs")])
     def test_the_intervals_match_r_by_hand_and_as_drawn(self, run, kind, column):
@@ -39,15 +47,19 @@ class TestUncertainty(Lesson):
             assert ends == approx(PENGUINS[f"{kind}_95_at_200"], rel=1e-8)
 
     def test_the_formulas_keep_their_promise_in_the_invented_world(self, run):
-        assert run["slopes"].std() == approx(run["se"], rel=0.03)
-        assert run["slope_coverage"] == approx(0.95, abs=0.01)
-        shares = [inside.mean() for inside in run["covered"].values()]
-        assert shares == approx([0.95, 0.95, 0.085], abs=0.01)
+        assert np.std(run["slopes"]) == approx(run["se"], rel=0.03)
+        assert np.mean(run["covers"]) == approx(0.95, abs=0.01)
+        assert run["shares"] == approx([0.95, 0.95, 0.085], abs=0.01)
 
     def test_noise_is_significant_one_time_in_twenty(self, run):
-        alarms = run["p_values"] < 0.05
+        alarms = run["alarms"]
         assert alarms.mean() == approx(0.05, abs=0.005)
-        assert alarms.any(axis=1).mean() == approx(1 - 0.95**20, abs=0.05)
+        assert np.mean(run["alarms_per_study"] > 0) == approx(1 - 0.95**20, abs=0.05)
+
+    def test_the_sceptics_world_gives_statsmodels_p_value(self, run):
+        assert run["t"] == approx(run["year_model"].tvalues[1])
+        simulated = np.mean(abs(run["null_t"]) >= abs(run["t"]))
+        assert simulated == approx(run["year_model"].pvalues[1], abs=0.02)
 
     def test_more_birds_do_not_change_how_many_intervals_miss(self, run):
         explorer = run.explorers[0]
@@ -93,6 +105,7 @@ class TestUncertainty(Lesson):
         ends = np.array([run["curves"][degree].conf_int()[0] for degree in [2, 3, 4]])
         assert [ends.min(), ends.max()] == approx([3900, 4100], abs=50)
         assert ends[:, 0].max() < mean_interval(run["near"])[1] < ends.max() < run["confidence"][0]
+        assert ends[:, 0].max() < quoted("01")[0] < ends[:, 1].min()
         for knots in [3, 5, 8]:
             assert ends.min() < spline_at(200, x, y, knots) < ends.max()
 
@@ -106,7 +119,10 @@ class TestUncertainty(Lesson):
         assert [low, high] == approx(cubic.conf_int(obs=True)[0], abs=50)
 
     def test_no_standard_error_mends_the_wrong_shape(self, run):
-        line, hc3, quadratic = (np.mean(inside) for inside in run["kept"].values())
+        line, hc3, quadratic = (
+            run["coverage_at_200"](*model)
+            for model in [(1, "nonrobust"), (1, "HC3"), (2, "nonrobust")]
+        )
         assert max(line, hc3) < 0.01 and quadratic == approx(0.95, abs=0.025)
 
     def test_the_exercises_intervals_cover_too(self):
@@ -128,3 +144,30 @@ class TestUncertainty(Lesson):
         assert np.mean(boats) == approx(0.95, abs=0.025)
         assert np.mean(crossings) == approx(0.93, abs=0.05)
         assert np.mean(conformals) == approx(0.9, abs=0.03)
+
+
+class TestLab:
+    @pytest.fixture
+    def line(self):
+        rows = helpers.load("crickets").query("species == 'O. niveus'")
+        return sm.OLS(rows["temp"].to_numpy(), sm.add_constant(rows["rate"].to_numpy())).fit()
+
+    def test_the_keys_first_analyses_are_statsmodels_intervals(self, line):
+        tonight = line.get_prediction([[1, 55]]).conf_int(obs=True)[0]
+        assert key.find("14/lab-tonight", Finding).accepted[0] == approx(tonight)
+        assert key.find("14/lab-slope", Finding).accepted[0] == approx(line.conf_int()[1])
+
+    def test_only_the_prediction_band_holds_the_crickets(self, line):
+        def share_inside(obs):
+            low, high = line.get_prediction().conf_int(obs=obs).T
+            return np.mean((low <= line.model.endog) & (line.model.endog <= high))
+
+        assert [share_inside(True), share_inside(False)] == approx([16 / 17, 11 / 17])
+
+    def test_every_sound_interval_rejects_a_quarter_of_a_degree(self):
+        assert min(low for low, _ in key.find("14/lab-slope", Finding).accepted) > 1 / 4
+
+    def test_no_table_would_halve_the_range_even_if_the_noise_is_overstated(self, line):
+        least_noise = np.sqrt(line.ssr / stats.chi2.ppf(0.995, line.df_resid))
+        width = np.ptp(line.get_prediction([[1, 55]]).conf_int(obs=True))
+        assert 2 * stats.norm.ppf(0.975) * least_noise > width / 2
