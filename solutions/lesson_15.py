@@ -1,13 +1,17 @@
 """Case study: car prices."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import cache
+from itertools import product
 from typing import Any
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 
 import helpers
-from helpers.key import Case, Exercise, Notes, Quiz
+from helpers.findings import Analysis, Choice, Interval, Number
+from helpers.key import Case, Exercise, Lab, Notes, Quiz
 
 
 def tables(n: int, p: int) -> tuple[np.ndarray, np.ndarray]:
@@ -182,7 +186,7 @@ def rescaled_step(case: Case, factor: float) -> Any:
 
 
 def drops_the_two(*case: Any) -> Any:
-    """Your step is half as long as it should be. The derivative of a square brings down a 2."""
+    """Your step is half as long as it should be. The gradient is *twice* the mean."""
     return rescaled_step(case, 0.5)
 
 
@@ -240,8 +244,8 @@ def drops_the_two_and_sums(*case: Any) -> Any:
 
 
 def drops_the_two_and_climbs(*case: Any) -> Any:
-    """You stepped uphill, and half as far. Check the sign of your misses, and the 2 that the
-    derivative of a square brings down."""
+    """You stepped uphill, and half as far. Check the sign of your misses, and the 2 in both
+    gradients."""
     return rescaled_step(case, -0.5)
 
 
@@ -470,40 +474,6 @@ PREPARE = Exercise(
     ],
 )
 
-CONVERGED = Quiz(
-    "15/converged",
-    "A linear model's training loss has barely moved for a thousand steps. What does that show?",
-    {
-        "It has reached the least-squares solution.": "Our recipe gained little after step "
-        "9,000, and had millions still to go. Only a comparison with the exact solution, or a fit "
-        "on whitened features, can show that it has arrived.",
-        "It may have arrived, or be crawling along a canyon.": "The floor of a canyon is almost "
-        "level, so the loss hardly changes while the weights are still far from their final "
-        "values. Correlated features make such canyons.",
-        "It is stuck in a local minimum, and needs a different start.": "A linear model's squared "
-        "error is a single bowl, with no other dips to get stuck in. Another start would meet the "
-        "same canyon.",
-    },
-    right="B",
-)
-
-ONE_CAR = Quiz(
-    "15/one-car",
-    "The curved model loses with the Jaguar, and wins without it. What should the report say?",
-    {
-        "The curved model is better, once an outlier has been removed.": "The Jaguar is not an "
-        "error, and more unusual cars will come. If you may drop the row that hurts your "
-        "favourite, you can make almost any model win.",
-        "The plain model is better, because its MSE over all the cars is lower.": "That is true of "
-        "these 199 cars. The interval for the difference includes zero, so another 199 could "
-        "easily reverse it.",
-        "Neither is shown to be better, and the curved one is risky.": "Give both scores and the "
-        "interval, and name the car. How a model fails is often the most useful finding: here, it "
-        "is extrapolation.",
-    },
-    right="C",
-)
-
 
 # Exercise 4
 
@@ -538,7 +508,7 @@ def keeps_only_that_row(errors_a: np.ndarray, errors_b: np.ndarray) -> np.ndarra
 
 
 def counts_in_millions(errors_a: np.ndarray, errors_b: np.ndarray) -> np.ndarray:
-    """These are in millions, which the lesson used only for printing. Do not divide by `1e6`."""
+    """These are in millions, which are handy only for printing. Do not divide by `1e6`."""
     return saving_without_each(errors_a, errors_b) / 1e6
 
 
@@ -646,6 +616,415 @@ WITHOUT_EACH = Exercise(
     ],
 )
 
+
+# Lab
+
+
+@cache
+def contest() -> tuple[dict[str, np.ndarray], np.ndarray, pd.Series]:
+    """Each model's columns with a leading 1, the prices and the makes."""
+    cars = helpers.load("automobile").dropna(subset=["price", "horsepower"]).reset_index(drop=True)
+    sizes = cars[["engine_size", "curb_weight", "horsepower", "length", "width"]].to_numpy(float)
+    mpg = cars[["city_mpg", "highway_mpg"]].to_numpy(float)
+    features = with_squares(np.hstack([sizes, 1 / mpg]))
+    scaled = (features - features.min(axis=0)) / np.ptp(features, axis=0)
+    designs = {"plain": with_ones(np.hstack([sizes, mpg])), "curved": with_ones(scaled)}
+    return designs, cars["price"].to_numpy(float), cars["make"]
+
+
+def seen(model: str) -> np.ndarray:
+    """A model's residuals on its training cars."""
+    designs, y, _ = contest()
+    return y - designs[model] @ np.linalg.lstsq(designs[model], y)[0]
+
+
+def left_out(model: str) -> np.ndarray:
+    design = contest()[0][model]
+    return seen(model) / (1 - np.diag(design @ np.linalg.pinv(design)))
+
+
+def in_folds(model: str, k: int, seed: int | None) -> np.ndarray:
+    """Held-out residuals in the folds that `KFold` makes. With no seed, they are not shuffled."""
+    designs, y, _ = contest()
+    order = np.arange(len(y)) if seed is None else np.random.RandomState(seed).permutation(len(y))
+    design, residuals = designs[model], np.zeros(len(y))
+    for fold in np.array_split(order, k):
+        weights = np.linalg.lstsq(np.delete(design, fold, axis=0), np.delete(y, fold))[0]
+        residuals[fold] = y[fold] - design[fold] @ weights
+    return residuals
+
+
+def r2_of(residuals: np.ndarray) -> float:
+    return 1 - np.mean(residuals**2) / contest()[1].var()
+
+
+def rmse_of(residuals: np.ndarray) -> float:
+    return np.sqrt(np.mean(residuals**2))
+
+
+def r2_after(steps: int) -> float:
+    """The recipe's score after so many steps, each of which is one product with a matrix."""
+    designs, y, _ = contest()
+    design = designs["curved"]
+    one_step = np.eye(design.shape[1]) - 2 * 0.1 * design.T @ design / len(y)
+    still_to_go = np.linalg.matrix_power(one_step, steps) @ np.linalg.lstsq(design, y)[0]
+    return r2_of(seen("curved") + design @ still_to_go)
+
+
+def best_scores() -> Iterator[float]:
+    """No weights can beat least squares on the cars that it was fitted to. The loop scored less, so
+    it had not finished."""
+    yield r2_of(seen("curved"))
+    yield r2_after(10_000_000)
+
+
+def trusts_the_loop() -> Iterator[float]:
+    """That is where the loop gets to, or the loop with more steps. A score that only creeps may
+    still have far to go. Is there a way to the bottom of the bowl that takes no steps?"""
+    return map(r2_after, [10_000, 20_000, 50_000, 100_000, 300_000])
+
+
+def fits_the_seven_columns() -> Iterator[float]:
+    """That is the best fit to the seven columns in `X`. The loop was given the 14 in `scaled`."""
+    yield r2_of(seen("plain"))
+
+
+def holds_cars_out() -> Iterator[float]:
+    """That is a score on held-out cars. To learn whether the loop finished, judge it at its own
+    job, which was to fit the training cars."""
+    yield r2_of(left_out("curved"))
+
+
+FINISHED = Number(
+    "15/lab-finished",
+    best_scores,
+    [trusts_the_loop, fits_the_seven_columns, holds_cars_out],
+    hints=[
+        "The model is a weighted sum of 14 columns, and its loss is the MSE. What else fits that?",
+        "Fit `LinearRegression` to `scaled` and `y`, and take its `score` on the same cars.",
+    ],
+    slack=0.001,
+)
+
+
+def held_out_rmses(model: str) -> Iterator[float]:
+    """Leaving one out, and shuffled folds, either pooled or scored one by one."""
+    yield rmse_of(left_out(model))
+    for k, seed in product([5, 10], range(150)):
+        yield rmse_of(in_folds(model, k, seed))
+    for seed in [*range(20), 42]:
+        residuals = in_folds(model, 5, seed)
+        order = np.random.RandomState(seed).permutation(len(residuals))
+        yield float(np.mean([rmse_of(fold) for fold in np.array_split(residuals[order], 5)]))
+
+
+def plain_rmses() -> Iterator[float]:
+    """Every car was priced by a fit that had not seen it, as the dealer's will be. This is the
+    score to beat."""
+    return held_out_rmses("plain")
+
+
+def curved_rmses() -> Iterator[float]:
+    """Set that beside the plain model's, on the same folds. The extra features help on the training
+    cars, and that is no guide to what they do on others."""
+    return held_out_rmses("curved")
+
+
+def rmse_mistakes(model: str) -> list[Analysis]:
+    def scores_the_training_cars() -> Iterator[float]:
+        """That looks like the RMSE on the cars that the model was fitted to, and hers will be new
+        to it. Hold out every car once, and take one RMSE of all the residuals. (An average of small
+        folds' RMSEs also runs low.)"""
+        yield rmse_of(seen(model))
+
+    def averages_the_sizes() -> Iterator[float]:
+        """That is the mean *size* of the misses, which you also get by averaging the RMSEs of folds
+        of one car. Square all the residuals, average, and take the root last."""
+        yield np.mean(np.abs(left_out(model)))
+
+    def never_shuffles() -> Iterator[float]:
+        """The table is sorted by make, so unshuffled folds hold out whole makes. That is a harder
+        job than pricing more cars like these. Shuffle, or leave out one car at a time."""
+        return (rmse_of(in_folds(model, k, None)) for k in [5, 10])
+
+    def stops_at_the_mse() -> Iterator[float]:
+        """That is the MSE, in squared dollars. Take its root."""
+        yield np.mean(left_out(model) ** 2)
+
+    return [scores_the_training_cars, averages_the_sizes, never_shuffles, stops_at_the_mse]
+
+
+PLAIN = Number(
+    "15/lab-plain",
+    plain_rmses,
+    rmse_mistakes("plain"),
+    hints=[
+        "Her cars will be new to the model. One test set of 50 cars is too much a matter of luck, "
+        "so let every car have a turn.",
+        "`y - cross_val_predict(LinearRegression(), X, y, cv=LeaveOneOut())` gives the residuals. "
+        "Keep them: you will need them again.",
+    ],
+    slack=30,
+)
+
+CURVED = Number(
+    "15/lab-curved",
+    curved_rmses,
+    rmse_mistakes("curved"),
+    hints=[
+        "A fair contest scores both models in the same way. You do not need the loop for this.",
+        "Do as you did for the plain model, with `scaled` in place of `X`.",
+    ],
+    slack=30,
+)
+
+
+def deciding_cars() -> Iterator[str]:
+    """Count it and the plain model wins; leave it out and the curved one does. Look up its row in
+    `cars`. Is it a mistake in the table, or a real car that is unlike the rest?"""
+    a, b = left_out("plain"), left_out("curved")
+    yield from contest()[2][saving_without_each(a, b) * np.mean(a**2 - b**2) < 0]
+
+
+def finds_no_such_car() -> Iterator[str]:
+    """The gap may look too large for one car in 199, but these are squares. With the leave-one-out
+    residuals, work out the gap without each car in turn, and watch its sign."""
+    yield "none"
+
+
+def blames_a_hard_car() -> Iterator[str]:
+    """A car of that make is missed badly, but by both models, so it has little say in which wins.
+    Look for a car on which they *differ*."""
+    yield from set(contest()[2][np.argsort(np.abs(left_out("plain")))[-3:]])
+
+
+def blames_the_dearest() -> Iterator[str]:
+    """That make has the dearest car, which need not be the one that decides. Compare the two
+    models' squared errors, car by car."""
+    _, y, makes = contest()
+    yield makes[y.argmax()]
+
+
+DECIDING_CAR = Choice(
+    "15/lab-one-car",
+    deciding_cars,
+    [finds_no_such_car, blames_a_hard_car, blames_the_dearest],
+    hints=[
+        "Exercise 4 gives the gap without each car. Do all its answers have the same sign?",
+        "`argmax` or `argmin` gives the position of an odd one out. Then look up its make, with "
+        '`cars.loc[position, "make"]`.',
+    ],
+)
+
+
+def savings(residuals: Callable[[str], np.ndarray] = left_out) -> np.ndarray:
+    return (residuals("plain") ** 2 - residuals("curved") ** 2) / 1e6
+
+
+def resampled_means(values: np.ndarray, seed: int, resamples: int) -> np.ndarray:
+    rows = np.random.default_rng(seed).integers(len(values), size=(resamples, len(values)))
+    return values[rows].mean(axis=1)
+
+
+def middle_95(values: np.ndarray) -> np.ndarray:
+    return np.quantile(values, [0.025, 0.975])
+
+
+def intervals_for_a_mean(values: np.ndarray) -> Iterator[np.ndarray]:
+    """By the bootstrap, with several seeds and sizes, and by two standard errors."""
+    for seed, resamples in product(range(5), [1000, 5000]):
+        yield middle_95(resampled_means(values, seed, resamples))
+    yield values.mean() + np.array([-2, 2]) * values.std(ddof=1) / np.sqrt(len(values))
+
+
+def saving_intervals() -> Iterator[np.ndarray]:
+    """It is wide because so much hangs on one car, which a resample may hold once, several times or
+    not at all. For the same reason a bootstrap interval is lopsided, which an interval of two
+    standard errors cannot show."""
+    return intervals_for_a_mean(savings())
+
+
+def takes_plain_from_curved() -> Iterator[np.ndarray]:
+    """That is the curved model's MSE minus the plain model's. Subtract the other way round."""
+    return intervals_for_a_mean(-savings())
+
+
+def drops_the_awkward_car() -> Iterator[np.ndarray]:
+    """That leaves out the car that decides the contest. It is a real car, and the chance of meeting
+    another like it is the very doubt that the interval should show."""
+    return intervals_for_a_mean(np.sort(savings())[1:])
+
+
+def compares_training_errors() -> Iterator[np.ndarray]:
+    """That compares the residuals on the training cars, which favour the model with more features.
+    Use the leave-one-out residuals."""
+    return intervals_for_a_mean(savings(seen))
+
+
+def spans_single_cars() -> Iterator[np.ndarray]:
+    """That holds the middle 95% of single cars' savings. The gap between two MSEs is their *mean*,
+    so find how much the mean would vary."""
+    yield middle_95(savings())
+
+
+def counts_in_squared_dollars() -> Iterator[np.ndarray]:
+    """That is in squared dollars. Divide both ends by a million."""
+    return (ends * 1e6 for ends in saving_intervals())
+
+
+SAVING = Interval(
+    "15/lab-saving",
+    saving_intervals,
+    [
+        takes_plain_from_curved,
+        drops_the_awkward_car,
+        compares_training_errors,
+        spans_single_cars,
+        counts_in_squared_dollars,
+    ],
+    hints=[
+        "Both models were scored on the same cars, as the penguins' two were on the same birds.",
+        "Take each car's plain squared error minus its curved one, and divide by `1e6`. Bootstrap "
+        "the mean of those, a few thousand times.",
+    ],
+    slack=0.8,
+)
+
+
+def verdicts() -> Iterator[str]:
+    """The interval includes zero, and one car can reverse the result. You may still *choose* the
+    plain model, as the simpler and the safer, but that is a judgement and not a proof."""
+    for low, high in saving_intervals():
+        yield "curved" if low > 0 else "plain" if high < 0 else "neither"
+
+
+def trusts_the_lower_score() -> Iterator[str]:
+    """It has the lower held-out MSE on these 199 cars. Would it on another 199? See which signs
+    your interval allows."""
+    yield "plain"
+
+
+def trusts_the_curves() -> Iterator[str]:
+    """It wins on the training cars, or once its worst car is left out. Almost any model can be made
+    to win on such terms. What does your interval say?"""
+    yield "curved"
+
+
+VERDICT = Choice(
+    "15/lab-verdict",
+    verdicts,
+    [trusts_the_lower_score, trusts_the_curves],
+    hints=[
+        "To be *shown* better, a model needs a lead that luck does not explain.",
+        "A positive saving favours the curved model, and a negative one the plain. Which does your "
+        "interval rule out?",
+    ],
+    options=["plain", "curved", "neither"],
+)
+
+
+def audit_the_model() -> tuple[float, float, float, str, tuple[float, float], str]:
+    """Do not start using it next week. The 84% was scored on the cars that the model learned from,
+    by a fit that had not finished: finished, it scores 86%. On cars that it has not seen, the
+    finished model has an RMSE of about 3,900 dollars, against 3,600 for a plain line. That gap
+    comes from one Jaguar, which it overprices by 30,000 dollars, and these cars cannot show which
+    model is better in general. If you need something at once, take the plain line, which is simpler
+    and made no such blunder, and have a person look at any unusual car."""
+    from sklearn.linear_model import LinearRegression
+    from sklearn.model_selection import LeaveOneOut, cross_val_predict
+
+    cars = helpers.load("automobile").dropna(subset=["price", "horsepower"]).reset_index(drop=True)
+    sizes = ["engine_size", "curb_weight", "horsepower", "length", "width"]
+    X = cars[[*sizes, "city_mpg", "highway_mpg"]].to_numpy(float)
+    y = cars["price"].to_numpy(float)
+    base = np.hstack([X[:, :5], 1 / X[:, 5:]])
+    features = np.hstack([base, base**2])
+    scaled = (features - features.min(axis=0)) / np.ptp(features, axis=0)
+
+    best_r2 = LinearRegression().fit(scaled, y).score(scaled, y)
+    print(f"Finished, the training R² is {best_r2:.4f}")
+
+    plain = y - cross_val_predict(LinearRegression(), X, y, cv=LeaveOneOut())
+    curved = y - cross_val_predict(LinearRegression(), scaled, y, cv=LeaveOneOut())
+    plain_rmse, curved_rmse = np.sqrt(np.mean(plain**2)), np.sqrt(np.mean(curved**2))
+    print(f"Held-out RMSE: plain {plain_rmse:,.0f}, curved {curved_rmse:,.0f} dollars")
+
+    saved = (plain**2 - curved**2) / 1e6
+    worst = saved.argmin()
+    make = cars["make"].iloc[worst]
+    print(f"The curved model overprices a {make} by {-curved[worst]:,.0f} dollars")
+    print(f"Saving {saved.mean():.1f} million, or {np.delete(saved, worst).mean():.1f} without it")
+
+    rng = np.random.default_rng(0)
+    means = []
+    for _ in range(5000):
+        rows = rng.integers(0, len(saved), size=len(saved))
+        means.append(saved[rows].mean())
+    low, high = np.quantile(means, [0.025, 0.975])
+    print(f"95% interval for the saving: {low:.1f} to {high:.1f} million")
+
+    fig, ax = plt.subplots()
+    ax.plot([0, 15_000], [0, 15_000], color="black", label="a tie")
+    ax.scatter(np.abs(plain), np.abs(curved), alpha=0.6)
+    ax.scatter(abs(plain[worst]), abs(curved[worst]), label=make)
+    ax.set(title="The models miss by similar amounts, except on one car")
+    ax.set(xlabel="Plain model's miss (dollars)", ylabel="Curved model's miss (dollars)")
+    ax.legend(loc="upper left")
+    plt.show()
+    return best_r2, plain_rmse, curved_rmse, make, (low, high), "neither"
+
+
+LAB = Lab(
+    "15/lab",
+    audit_the_model,
+    [FINISHED, PLAIN, CURVED, DECIDING_CAR, SAVING, VERDICT],
+    checklist=[
+        "Advice that she can act on, with both models' held-out misses in dollars.",
+        "The reason why 84% is not the figure to go by.",
+        "The car that decides the contest: named, visible in your plot, and not thrown away.",
+        "An interval from car-by-car differences, and no claim that either model is proved better.",
+    ],
+    hints=[
+        "Take the audit's four questions in order. `LinearRegression` can do all the fitting.",
+        "Make an array of leave-one-out residuals for each model, as we did for the penguins. "
+        "Every question but the first can be answered from those two arrays.",
+    ],
+)
+
+CONVERGED = Quiz(
+    "15/converged",
+    "A linear model's training loss has barely moved for a thousand steps. What does that show?",
+    {
+        "It has reached the least-squares solution.": "Our recipe gained little after step "
+        "9,000, and had millions still to go. Only a comparison with the exact solution, or a fit "
+        "on whitened features, can show that it has arrived.",
+        "It may have arrived, or be crawling along a canyon.": "The floor of a canyon is almost "
+        "level, so the loss hardly changes while the weights are still far from their final "
+        "values. Correlated features make such canyons.",
+        "It is stuck in a local minimum, and needs a different start.": "A linear model's squared "
+        "error is a single bowl, with no other dips to get stuck in. Another start would meet the "
+        "same canyon.",
+    },
+    right="B",
+)
+
+ONE_CAR = Quiz(
+    "15/one-car",
+    "The curved model loses with the Jaguar, and wins without it. What should the report say?",
+    {
+        "The curved model is better, once an outlier has been removed.": "The Jaguar is not an "
+        "error, and more unusual cars will come. If you may drop the row that hurts your "
+        "favourite, you can make almost any model win.",
+        "The plain model is better, because its MSE over all the cars is lower.": "That is true of "
+        "these 199 cars. The interval for the difference includes zero, so another 199 could "
+        "easily reverse it.",
+        "Neither is shown to be better, and the curved one is risky.": "Give both scores and the "
+        "interval, and name the car. How a model fails is often the most useful finding: here, it "
+        "is extrapolation.",
+    },
+    right="C",
+)
+
 CHOOSING = Quiz(
     "15/choosing",
     "You try 200 models on the same folds, and report the lowest cross-validated MSE. How will the "
@@ -674,8 +1053,8 @@ def strangeness(X_train: np.ndarray, X_new: np.ndarray) -> np.ndarray:
     design = np.column_stack([np.ones(len(X_train)), X_train])
     new = np.column_stack([np.ones(len(X_new)), X_new])
     inverse = np.linalg.inv(design.T @ design)
-    largest = np.sum(design @ inverse * design, axis=1).max()
-    return np.sum(new @ inverse * new, axis=1) / largest
+    largest = max([x @ inverse @ x for x in design])
+    return np.array([x @ inverse @ x for x in new]) / largest
 
 
 def leverages(design: np.ndarray, rows: np.ndarray) -> np.ndarray:
@@ -758,7 +1137,7 @@ def ratios(case: Case, middle: Callable[[np.ndarray], np.ndarray]) -> np.ndarray
 
 def never_inverts(*case: Any) -> Any:
     """You used `X.T @ X` itself, where the formula has its inverse. That is `np.linalg.inv`."""
-    return ratios(case, lambda product: product)
+    return ratios(case, lambda square: square)
 
 
 def inverts_each_entry(*case: Any) -> Any:
@@ -812,8 +1191,9 @@ STRANGENESS = Exercise(
 )
 
 NOTES = Notes(
-    cut="Skip the first explorer, and leave exercises 1, 2 and 5 as homework. Keep the third "
-    "audit: without it the lesson commits the fault that it set out to find.",
+    cut="Leave exercises 1 to 3 as homework, and let the room's own reports stand in for most of "
+    "*Comparing notes*. Keep the lab, and the audit of our own model: without that, the lesson "
+    "commits the fault that it set out to find.",
     explorers=[
         "Collect guesses for the number of steps, then slide right. R² creeps while the weights "
         "fly apart. Ask which of these models the room would trust on an unusual car.",
@@ -823,6 +1203,8 @@ NOTES = Notes(
     misconceptions=[
         "That a level-looking loss has converged.",
         "That the lower held-out score settles a comparison.",
+        "That the car which decides a comparison should be deleted, or must be the one with the "
+        "largest miss under both models.",
         "That the best score of a search is a fair estimate.",
     ],
     discussion=[

@@ -1,3 +1,6 @@
+import ast
+from inspect import ismodule
+
 import numpy as np
 from pytest import approx
 from scipy.interpolate import BSpline
@@ -5,9 +8,12 @@ from sklearn.ensemble import GradientBoostingRegressor
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.preprocessing import StandardScaler
 
+from course_tools import notebooks
+from helpers import key
+from helpers.findings import Finding
 from tests.lessons.common import Lesson, solution
 from tests.lessons.second_opinion import quoted
-from tests.running import R
+from tests.running import LESSONS, R
 
 PLAIN = R["automobile: price ~ 7 plain features"]
 CURVED = R["automobile: price ~ 14 curved features"]
@@ -18,7 +24,7 @@ class TestCarPrices(Lesson):
     agreements = []
 
     def test_the_recipe_uses_the_seven_strongest_columns_and_scores_0_8387(self, run):
-        assert set(run["units"]) == set(solution("15/strongest")(run["cars"], "price", 7))
+        assert set(run["columns"]) == set(solution("15/strongest")(run["cars"], "price", 7))
         assert run["recipe_r2"] == approx(0.8387, abs=5e-5)
 
     def test_the_matrix_power_takes_the_same_steps_as_the_loop(self, run):
@@ -96,4 +102,49 @@ class TestCarPrices(Lesson):
     def test_the_win_on_known_makes_survives_resampling_whole_makes(self, run):
         saved = run["nested"]["plain"] ** 2 - run["nested"]["tuned"] ** 2
         totals = saved.groupby(run["cars"]["make"]).sum().to_numpy()
-        assert np.quantile(totals[run["picks"]].sum(axis=1), 0.025) > 0
+        picks = np.random.default_rng(0).integers(len(totals), size=(10_000, len(totals)))
+        assert np.quantile(totals[picks].sum(axis=1), 0.025) > 0
+
+    def test_the_penguins_contest_is_won_but_not_proved(self, run):
+        mean, low, high = run["saving"](run["by_bill"], run["by_flipper"])
+        assert low < 0 < mean < high
+
+    def test_the_recipe_the_lab_and_the_debrief_build_the_same_tables(self, run):
+        built = [after for source, after in run.history if "\nscaled = " in source]
+        assert len(built) == 3
+        for name in ["X", "y", "scaled"]:
+            assert all(np.array_equal(after[name], run[name]) for after in built)
+
+    def test_the_labs_key_finds_what_the_debrief_does(self, run):
+        def first(name):
+            return key.find(f"15/lab-{name}", Finding).accepted[0]
+
+        errors = run["errors"]
+        assert first("finished") == approx(CURVED["r2"], rel=1e-9)
+        for name in ["plain", "curved"]:
+            assert first(name) ** 2 == approx(np.mean(errors[name] ** 2), rel=1e-8)
+        assert first("one-car") == run["cars"].loc[run["culprit"], "make"]
+        _, *ends = run["saving"](errors["plain"], errors["curved"])
+        assert key.find("15/lab-saving", Finding).fault(np.array(ends)) is None
+        assert set(key.find("15/lab-verdict", Finding).accepted) == {"neither"}
+
+    def test_the_debrief_needs_no_variable_that_a_learner_is_likely_to_reuse(self, run):
+        sources = [source for source, _ in run.history]
+        last_check = max(n for n, source in enumerate(sources) if '"15/lab-' in source)
+        before = run.history[last_check][1]
+        kept = {name: value for name, value in before.items() if callable(value) or ismodule(value)}
+        code = ast.parse("\n".join(sources[last_check + 1 :]))
+        assigned = set()
+        for statement in code.body:
+            names = [node for node in ast.walk(statement) if isinstance(node, ast.Name)]
+            assigned |= {node.id for node in names if isinstance(node.ctx, ast.Store)}
+            assigned |= {node.arg for node in ast.walk(statement) if isinstance(node, ast.arg)}
+            assert not {node.id for node in names} & (before.keys() - kept.keys() - assigned)
+
+
+def test_nothing_gives_the_audit_away_before_the_lab_has_ended():
+    cells = notebooks.read(LESSONS["15"]).cells
+    end = next(n for n, cell in enumerate(cells) if cell.source.startswith("## Comparing notes"))
+    texts = [c.source + "".join(o.get("text", "") for o in c.get("outputs", [])) for c in cells]
+    for result in ["jaguar", "0.8556", "3,576", "3,938"]:
+        assert result not in "".join(texts[:end]).lower() and result in "".join(texts[end:])
