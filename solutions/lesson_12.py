@@ -1,8 +1,15 @@
 """Gamma and Poisson regression."""
 
-import numpy as np
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 
-from helpers.key import Case, Exercise, Notes, Quiz
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+
+import helpers
+from helpers.findings import Choice, Number
+from helpers.key import Case, Exercise, Lab, Notes, Quiz
 
 
 def amounts(n: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -21,19 +28,17 @@ def counts(n: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return x, rng.poisson(mean).astype(float), mean
 
 
-WHICH_NOISE = Quiz(
-    "12/which-noise",
-    "Repair bills that average 100 dollars have an SD of 30. Those that average 1,000 dollars have "
-    "an SD of 300. Which noise describes them?",
+POISSON_SPREAD = Quiz(
+    "12/poisson-spread",
+    "A quiet station averages 4 hires an hour, and a busy one 100. Both follow the Poisson "
+    "distribution. Which is more surprising: 10 hires at the quiet one, or 110 at the busy one?",
     {
-        "Poisson, because the spread grows with the mean.": "It grows too fast. Under Poisson "
-        "noise the *variance* follows the mean, so ten times the mean gives about three times "
-        "the SD.",
-        "Gamma, because the SD is a fixed share of the mean.": "The SD is 30% of the mean in both "
-        "groups, so the variance grows as the mean squared. Bills are positive amounts, too.",
-        "Normal, because each bill is a sum of many small costs.": "Each group might look like a "
-        "bell. But the normal model behind least squares gives every row the same SD, and these "
-        "differ tenfold.",
+        "110 at the busy one, because it is further from the mean.": "It is further in hires, but "
+        "the busy station varies more. Work out each station's SD, and measure in those.",
+        "10 at the quiet one.": "The SDs are 2 and 10. So 10 hires is three SDs above the quiet "
+        "station's mean, and 110 is only one above the busy station's.",
+        "Neither can be judged without being told the SDs.": "For most noise that is so. But a "
+        "Poisson count's mean settles its SD too.",
     },
     right="B",
 )
@@ -179,135 +184,10 @@ DEVIANCE = Exercise(
 # Exercise 2
 
 
-def percent_growth(x: np.ndarray, y: np.ndarray, step: float) -> float:
-    """The link takes the log, so `y` goes in as it is. Adding `step` to `x` adds `w * step` to the
-    log of the mean, which multiplies the mean by `exp(w * step)`."""
-    from sklearn.linear_model import GammaRegressor
-
-    model = GammaRegressor(alpha=0, solver="newton-cholesky", tol=1e-8).fit(x.reshape(-1, 1), y)
-    return 100 * (np.exp(model.coef_[0] * step) - 1)
-
-
-def gamma_slope(x: np.ndarray, y: np.ndarray) -> float:
-    return np.log1p(percent_growth(x, y, 1) / 100)
-
-
-def keeps_the_penalty(x: np.ndarray, y: np.ndarray, step: float) -> float:
-    """Your slope has been pulled towards zero. `GammaRegressor` has a penalty unless you say
-    `alpha=0`."""
-    from sklearn.linear_model import GammaRegressor
-
-    return 100 * np.expm1(GammaRegressor().fit(x.reshape(-1, 1), y).coef_[0] * step)
-
-
-def logs_the_response_too(x: np.ndarray, y: np.ndarray, step: float) -> float:
-    """You gave the model `log(y)`, and its link then took a second log. Give it `y` itself."""
-    return percent_growth(x, np.log(y), step)
-
-
-def fits_a_line_to_logs(x: np.ndarray, y: np.ndarray, step: float) -> float:
-    """That is least squares on `log(y)`, which follows the mean of the log. It is often close, but
-    the Gamma model follows the log of the mean."""
-    return 100 * np.expm1(np.polyfit(x, np.log(y), 1)[0] * step)
-
-
-def reads_the_slope_as_a_percentage(x: np.ndarray, y: np.ndarray, step: float) -> float:
-    """`w * step` is the change in the *log* of the mean. Use `exp` to turn it into a factor, and
-    that into a percentage."""
-    return 100 * gamma_slope(x, y) * step
-
-
-def returns_a_fraction(x: np.ndarray, y: np.ndarray, step: float) -> float:
-    """The fit is right, and that is the change as a fraction. Multiply by 100."""
-    return percent_growth(x, y, step) / 100
-
-
-def does_not_compound(x: np.ndarray, y: np.ndarray, step: float) -> float:
-    """You found the change for a step of 1 and multiplied it up. Percentages compound, so `step`
-    belongs inside the `exp`."""
-    return step * percent_growth(x, y, 1)
-
-
-def multiplies_the_factor(x: np.ndarray, y: np.ndarray, step: float) -> float:
-    """You multiplied the factor `exp(w)` by `step`. It applies `step` times over, so `step` belongs
-    inside the `exp`."""
-    return 100 * (np.exp(gamma_slope(x, y)) * step - 1)
-
-
-def returns_the_factor(x: np.ndarray, y: np.ndarray, step: float) -> float:
-    """The fit is right, and that is the factor by which the mean is multiplied. Take away 1, and
-    turn the rest into a percentage."""
-    return np.exp(gamma_slope(x, y) * step)
-
-
-def keeps_the_original(x: np.ndarray, y: np.ndarray, step: float) -> float:
-    """That is the new mean as a percentage of the old. The *change* is 100 less."""
-    return percent_growth(x, y, step) + 100
-
-
-def subtracts_too_late(x: np.ndarray, y: np.ndarray, step: float) -> float:
-    """You multiplied by 100 and then took away 1. Brackets will make the subtraction happen
-    first."""
-    return percent_growth(x, y, step) + 99
-
-
-def logs_x_as_for_diamonds(x: np.ndarray, y: np.ndarray, step: float) -> float:
-    """You fitted to the log of `x`, as for the diamonds, so your slope is an elasticity. Here `x`
-    rises by a step, so give the model `x` itself."""
-    return percent_growth(np.log(x), y, step)
-
-
-def steps_in_sds(x: np.ndarray, y: np.ndarray, step: float) -> float:
-    """Your slope is per standard deviation of `x`, and `step` is in the units of `x`. Divide the
-    slope by `x.std()`, or do not standardise."""
-    return percent_growth(x, y, step * x.std())
-
-
-def assumes_poisson_noise(x: np.ndarray, y: np.ndarray, step: float) -> float:
-    """That is a Poisson fit. It has the same link, but gives the large values more say. Use
-    `GammaRegressor`."""
-    return 100 * np.expm1(count_slope(x, y) * step)
-
-
-PERCENT_GROWTH = Exercise(
-    "12/percent-growth",
-    percent_growth,
-    cases=lambda: [
-        (np.array([1.0, 2, 3]), np.array([10.0, 20, 40]), 1.0),
-        (np.array([3.0, 1, 4, 2]), np.array([20.0, 90, 15, 35]), 0.5),
-        (*amounts(12)[:2], 2.0),
-        (*amounts(40)[:2], -1.0),
-    ],
-    mistakes=[
-        keeps_the_penalty,
-        logs_the_response_too,
-        fits_a_line_to_logs,
-        reads_the_slope_as_a_percentage,
-        returns_a_fraction,
-        does_not_compound,
-        multiplies_the_factor,
-        returns_the_factor,
-        keeps_the_original,
-        subtracts_too_late,
-        logs_x_as_for_diamonds,
-        steps_in_sds,
-        assumes_poisson_noise,
-    ],
-    hints=[
-        "Fit `GammaRegressor` to `x` as a column and to `y` unchanged. Mind its default `alpha`.",
-        "The slope is `coef_[0]`. A rise of `step` multiplies the mean by `np.exp(w * step)`.",
-    ],
-    tolerance=2e-3,  # the default solver stops a little early, and is still a right answer
-)
-
-
-# Exercise 3
-
-
 def count_slope(x: np.ndarray, y: np.ndarray) -> float:
     """With `x` in the thousands, a modest step in `w` asks for `exp` of thousands. Standardising
     keeps the steps safe, and dividing by the SD brings the slope back to the units of `x`. The
-    `"newton-cholesky"` solver, which sizes its steps by the curvature, also copes on its own."""
+    `"newton-cholesky"` solver, which sizes its own steps, is the other way."""
     from sklearn.linear_model import PoissonRegressor
 
     Z = ((x - x.mean()) / x.std()).reshape(-1, 1)
@@ -455,6 +335,473 @@ LARGE_X = Exercise(
         "Fit to `(x - x.mean()) / x.std()`, then turn the slope back into the units of `x`.",
     ],
     tolerance=5e-4,
+)
+
+
+OVERDISPERSION = Quiz(
+    "12/overdispersion",
+    "A Poisson model has the right curve and a dispersion of 9. It predicts 100 hires. What should "
+    "you tell the depot?",
+    {
+        "Expect 100, with an SD of 10.": "That is Poisson's own claim, the root of the mean. The "
+        "dispersion says that the variance is nine times as large.",
+        "Expect 100, with an SD of 90.": "The dispersion multiplies the variance. The SD is "
+        "multiplied by its square root.",
+        "Expect 100, with an SD of 30.": "The variance is 9 times 100, and its root is 30. "
+        "Overdispersion changes the spread, and leaves the mean alone.",
+        "Ignore the 100, because overdispersion biases it.": "In the explorer the counts "
+        "stayed centred on the curve. Only the model's claim about the spread was wrong.",
+    },
+    right="C",
+)
+
+
+WHICH_NOISE = Quiz(
+    "12/which-noise",
+    "Repair bills that average 100 dollars have an SD of 30. Those that average 1,000 dollars have "
+    "an SD of 300. Which noise describes them?",
+    {
+        "Poisson, because the spread grows with the mean.": "It grows too fast. Under Poisson "
+        "noise the *variance* follows the mean, so ten times the mean gives about three times "
+        "the SD.",
+        "Gamma, because the SD is a fixed share of the mean.": "The SD is 30% of the mean in both "
+        "groups, so the variance grows as the mean squared. Bills are positive amounts, too.",
+        "Normal, because each bill is a sum of many small costs.": "Each group might look like a "
+        "bell. But the normal model behind least squares gives every row the same SD, and these "
+        "differ tenfold.",
+    },
+    right="B",
+)
+
+
+# Exercise 3
+
+
+def percent_growth(x: np.ndarray, y: np.ndarray, step: float) -> float:
+    """The link takes the log, so `y` goes in as it is. Adding `step` to `x` adds `w * step` to the
+    log of the mean, which multiplies the mean by `exp(w * step)`."""
+    from sklearn.linear_model import GammaRegressor
+
+    model = GammaRegressor(alpha=0, solver="newton-cholesky", tol=1e-8).fit(x.reshape(-1, 1), y)
+    return 100 * (np.exp(model.coef_[0] * step) - 1)
+
+
+def gamma_slope(x: np.ndarray, y: np.ndarray) -> float:
+    return np.log1p(percent_growth(x, y, 1) / 100)
+
+
+def keeps_the_penalty(x: np.ndarray, y: np.ndarray, step: float) -> float:
+    """Your slope has been pulled towards zero. `GammaRegressor` has a penalty unless you say
+    `alpha=0`."""
+    from sklearn.linear_model import GammaRegressor
+
+    return 100 * np.expm1(GammaRegressor().fit(x.reshape(-1, 1), y).coef_[0] * step)
+
+
+def logs_the_response_too(x: np.ndarray, y: np.ndarray, step: float) -> float:
+    """You gave the model `log(y)`, and its link then took a second log. Give it `y` itself."""
+    return percent_growth(x, np.log(y), step)
+
+
+def fits_a_line_to_logs(x: np.ndarray, y: np.ndarray, step: float) -> float:
+    """That is least squares on `log(y)`, which follows the mean of the log. It is often close, but
+    the Gamma model follows the log of the mean."""
+    return 100 * np.expm1(np.polyfit(x, np.log(y), 1)[0] * step)
+
+
+def reads_the_slope_as_a_percentage(x: np.ndarray, y: np.ndarray, step: float) -> float:
+    """`w * step` is the change in the *log* of the mean. Use `exp` to turn it into a factor, and
+    that into a percentage."""
+    return 100 * gamma_slope(x, y) * step
+
+
+def returns_a_fraction(x: np.ndarray, y: np.ndarray, step: float) -> float:
+    """The fit is right, and that is the change as a fraction. Multiply by 100."""
+    return percent_growth(x, y, step) / 100
+
+
+def does_not_compound(x: np.ndarray, y: np.ndarray, step: float) -> float:
+    """You found the change for a step of 1 and multiplied it up. Percentages compound, so `step`
+    belongs inside the `exp`."""
+    return step * percent_growth(x, y, 1)
+
+
+def multiplies_the_factor(x: np.ndarray, y: np.ndarray, step: float) -> float:
+    """You multiplied the factor `exp(w)` by `step`. It applies `step` times over, so `step` belongs
+    inside the `exp`."""
+    return 100 * (np.exp(gamma_slope(x, y)) * step - 1)
+
+
+def returns_the_factor(x: np.ndarray, y: np.ndarray, step: float) -> float:
+    """The fit is right, and that is the factor by which the mean is multiplied. Take away 1, and
+    turn the rest into a percentage."""
+    return np.exp(gamma_slope(x, y) * step)
+
+
+def keeps_the_original(x: np.ndarray, y: np.ndarray, step: float) -> float:
+    """That is the new mean as a percentage of the old. The *change* is 100 less."""
+    return percent_growth(x, y, step) + 100
+
+
+def subtracts_too_late(x: np.ndarray, y: np.ndarray, step: float) -> float:
+    """You multiplied by 100 and then took away 1. Brackets will make the subtraction happen
+    first."""
+    return percent_growth(x, y, step) + 99
+
+
+def logs_x_as_for_diamonds(x: np.ndarray, y: np.ndarray, step: float) -> float:
+    """You fitted to the log of `x`, as for the diamonds, so your slope is an elasticity. Here `x`
+    rises by a step, so give the model `x` itself."""
+    return percent_growth(np.log(x), y, step)
+
+
+def steps_in_sds(x: np.ndarray, y: np.ndarray, step: float) -> float:
+    """Your slope is per standard deviation of `x`, and `step` is in the units of `x`. Divide the
+    slope by `x.std()`, or do not standardise."""
+    return percent_growth(x, y, step * x.std())
+
+
+def assumes_poisson_noise(x: np.ndarray, y: np.ndarray, step: float) -> float:
+    """That is a Poisson fit. It has the same link, but gives the large values more say. Use
+    `GammaRegressor`."""
+    return 100 * np.expm1(count_slope(x, y) * step)
+
+
+PERCENT_GROWTH = Exercise(
+    "12/percent-growth",
+    percent_growth,
+    cases=lambda: [
+        (np.array([1.0, 2, 3]), np.array([10.0, 20, 40]), 1.0),
+        (np.array([3.0, 1, 4, 2]), np.array([20.0, 90, 15, 35]), 0.5),
+        (*amounts(12)[:2], 2.0),
+        (*amounts(40)[:2], -1.0),
+    ],
+    mistakes=[
+        keeps_the_penalty,
+        logs_the_response_too,
+        fits_a_line_to_logs,
+        reads_the_slope_as_a_percentage,
+        returns_a_fraction,
+        does_not_compound,
+        multiplies_the_factor,
+        returns_the_factor,
+        keeps_the_original,
+        subtracts_too_late,
+        logs_x_as_for_diamonds,
+        steps_in_sds,
+        assumes_poisson_noise,
+    ],
+    hints=[
+        "Fit `GammaRegressor` to `x` as a column and to `y` unchanged. Mind its default `alpha`.",
+        "The slope is `coef_[0]`. A rise of `step` multiplies the mean by `np.exp(w * step)`.",
+    ],
+    tolerance=2e-3,  # the default solver stops a little early, and is still a right answer
+)
+
+
+# The lab
+
+HEALTH = ["disea", "physlm", "hlthg", "hlthf", "hlthp"]
+MEMBER = {"pays": 0, "disea": 25, "physlm": 1, "hlthg": 0, "hlthf": 1, "hlthp": 0}
+PLANS = ["line", "log", "levels"]  # the ways in which the share paid can enter a model
+
+
+@cache
+def insured() -> pd.DataFrame:
+    table = helpers.load("randhie").query("idp == 0")
+    return table.assign(pays=np.expm1(table["lncoins"]).round())
+
+
+def predictors(rows: pd.DataFrame, plan: str, health: Sequence[str]) -> np.ndarray:
+    pays = rows[["pays"]].to_numpy()
+    paid = {"line": pays / 100, "log": np.log1p(pays), "levels": pays == [25, 50, 95]}[plan]
+    return np.column_stack([np.ones(len(rows)), paid, rows[list(health)]])
+
+
+@cache
+def visit_model(
+    plan: str, *health: str, method: str = "Poisson", most: float = np.inf
+) -> tuple[float, float, np.ndarray]:
+    """The member's mean visits if care is free and if she pays 95%, and the fitted values."""
+    rows = insured()[insured()["mdvis"] <= most]
+    X, y = predictors(rows, plan, health), rows["mdvis"].to_numpy(float)
+    asked = predictors(pd.DataFrame([MEMBER, MEMBER | {"pays": 95}]), plan, health)
+    undo: Callable[[np.ndarray], np.ndarray]
+    if method == "line":
+        w, undo = np.linalg.lstsq(X, y)[0], np.positive
+    elif method == "log1p":
+        w, undo = np.linalg.lstsq(X, np.log1p(y))[0], np.expm1
+    else:
+        # Newton's method, which is quicker for so many fits than a library call.
+        penalty = np.diag(np.arange(X.shape[1]) > 0) * len(y) * (method == "penalised")
+        w, undo = np.linalg.lstsq(X, np.log(y + y.mean()))[0], np.exp
+        for _ in range(6):
+            means = np.exp(X @ w)
+            w += np.linalg.solve(X.T * means @ X + penalty, (y - means) @ X - penalty @ w)
+    free, paying = undo(asked @ w)
+    return free, paying, undo(X @ w)
+
+
+def poisson_fits() -> list[tuple[float, float, np.ndarray]]:
+    return [visit_model(plan, *HEALTH[:n]) for plan in PLANS for n in [1, 2, 5]]
+
+
+def ratios() -> list[float]:
+    """Visits when paying 95%, over visits when care is free."""
+    return [paying / free for free, paying, _ in poisson_fits()]
+
+
+def changes() -> Iterator[float]:
+    """Visits fall by about two fifths. Allowing for health hardly moves that figure, because the
+    plans were dealt out at random, and so have much the same mix of people."""
+    yield from (100 * (ratio - 1) for ratio in ratios())
+    for plan in PLANS:
+        for free, paying, _ in [visit_model(plan), visit_model(plan, *HEALTH, most=30)]:
+            yield 100 * (paying / free - 1)
+
+
+def reads_the_coefficient() -> Iterator[float]:
+    """That looks like the change in the *log* of the mean, times 100. For a step this large the two
+    differ: turn it into a factor first. (A line through the logs of the visits also lands near
+    here. It follows a typical person, and not the mean.)"""
+    for plan in ["line", "levels"]:
+        for free, paying, _ in [visit_model(plan), visit_model(plan, *HEALTH)]:
+            yield 100 * np.log(paying / free)
+
+
+def takes_one_point() -> Iterator[float]:
+    """That is the change for one more percentage point of the bill, or else the whole change as a
+    share. The question asks for 95 points, in percent."""
+    free, paying, _ = visit_model("line", *HEALTH)
+    yield 100 * ((paying / free) ** (1 / 95) - 1)
+
+
+def penalises_the_plans() -> Iterator[float]:
+    """Something has pulled the plans' coefficients towards zero. Compare your figure with the
+    plans' plain means, and look at your model's settings."""
+    for health in [[], HEALTH]:
+        free, paying, _ = visit_model("levels", *health, method="penalised")
+        yield 100 * (paying / free - 1)
+
+
+def gives_what_is_left() -> Iterator[float]:
+    """That is the payers' visits as a percentage of the others', or the change from paying to free
+    care. We want the change from free care to paying."""
+    for ratio in ratios():
+        yield from [100 * ratio, 100 * (1 / ratio - 1)]
+
+
+def gives_the_factor() -> Iterator[float]:
+    """That is the factor by which the mean is multiplied. Turn it into a change, in percent."""
+    yield from ratios()
+
+
+def counts_visits() -> Iterator[float]:
+    """That is a difference in visits a year. What percentage is it of the visits under free
+    care?"""
+    free, paying, _ = visit_model("levels", *HEALTH, method="line")
+    yield paying - free
+
+
+CHANGE = Number(
+    "12/lab-change",
+    changes,
+    [
+        reads_the_coefficient,
+        takes_one_point,
+        penalises_the_plans,
+        gives_what_is_left,
+        gives_the_factor,
+        counts_visits,
+    ],
+    hints=[
+        "The response is a count. Which columns must be in the model, to compare like with like?",
+        "If `pays` has the coefficient `w`, a rise of 95 multiplies the mean by `np.exp(95 * w)`.",
+    ],
+    slack=2,
+)
+
+
+def members_like_her() -> Iterator[pd.Series]:
+    """The visits of people on her plan with a limitation, and a disease score near hers."""
+    rows = insured().query("pays == 0 and physlm == 1")
+    for width in [3, 5, 8]:
+        yield rows["mdvis"][(rows["disea"] - MEMBER["disea"]).abs() <= width]
+
+
+def mean_visits() -> Iterator[float]:
+    """That is about twice the mean of her plan. Her health matters as much as what she pays."""
+    yield from (free for free, _, _ in poisson_fits())
+    yield from (visit_model(plan, *HEALTH, method="line")[0] for plan in PLANS)
+    yield from (visits.mean() for visits in members_like_her())
+
+
+def ignores_her_health() -> Iterator[float]:
+    """That is about the mean of people in general, and she is far from the average in health. Give
+    the model the columns that say so."""
+    yield visit_model("levels")[0]
+    yield insured()["mdvis"].mean()
+
+
+def logs_the_visits() -> Iterator[float]:
+    """That is what a line through `log(1 + visits)` gives, or the median of people like her. Both
+    describe a typical member. A budget needs the mean, which heavy users pull well above that."""
+    yield from (visit_model(plan, *HEALTH, method="log1p")[0] for plan in PLANS)
+
+
+def stops_at_the_sum() -> Iterator[float]:
+    """That looks like the weighted sum, which is the *log* of her mean. Undo the link."""
+    yield np.log(visit_model("line", *HEALTH)[0])
+
+
+VISITS = Number(
+    "12/lab-visits",
+    mean_visits,
+    [ignores_her_health, logs_the_visits, stops_at_the_sum],
+    hints=[
+        "Make a table of one row for her, with your model's columns in the same order.",
+        'It begins `pd.DataFrame({"pays": [0], "disea": [25], ...`. Hand it to `predict`.',
+    ],
+    slack=0.5,
+)
+
+
+def means_and_dispersions() -> Iterator[tuple[float, float]]:
+    y = insured()["mdvis"].to_numpy()
+    for free, _, fitted in poisson_fits():
+        yield free, np.mean((y - fitted) ** 2 / fitted)
+
+
+def spreads() -> Iterator[float]:
+    """The SD is about as large as the mean. The model knows a good deal about a thousand such
+    members, and very little about one."""
+    yield from (np.sqrt(phi * mean) for mean, phi in means_and_dispersions())
+    yield from (visits.std() for visits in members_like_her())
+    # Negative binomial noise, whose extra variance grows as the square of the mean.
+    y = insured()["mdvis"].to_numpy()
+    for mean, _, fitted in poisson_fits():
+        extra = np.sum((y - fitted) ** 2 - fitted) / np.sum(fitted**2)
+        yield np.sqrt(mean + extra * mean**2)
+
+
+def trusts_poisson() -> Iterator[float]:
+    """That is about the SD that pure Poisson noise would have. Do these counts vary as little as
+    that? Measure it, and use both what you find and her mean."""
+    yield from (np.sqrt(mean) for mean, _ in means_and_dispersions())
+
+
+def gives_everyone_one_sd() -> Iterator[float]:
+    """That is the spread over the whole table, or over her whole plan. Counts with a larger mean
+    vary more, and her mean is well above most."""
+    yield np.std(insured()["mdvis"] - visit_model("line", *HEALTH)[2])
+    yield insured()["mdvis"].std()
+    yield insured().query("pays == 0")["mdvis"].std()
+
+
+def widens_too_far() -> Iterator[float]:
+    """The dispersion multiplies the *variance*. Take the square root last, of the whole product."""
+    for mean, phi in means_and_dispersions():
+        yield from [phi * np.sqrt(mean), phi * mean]
+
+
+SPREAD = Number(
+    "12/lab-spread",
+    spreads,
+    [trusts_poisson, gives_everyone_one_sd, widens_too_far],
+    hints=[
+        "A Poisson model makes a claim about the SD. How did the lesson test that claim?",
+        "Work out the dispersion from all the rows, then widen the SD that goes with her mean.",
+    ],
+    slack=0.4,
+)
+
+
+def too_few() -> Iterator[str]:
+    """Poisson expects under a tenth of the rows to have no visit, and nearly three tenths have
+    none. Overdispersion adds to both ends: more people who never go, and more who go very often."""
+    yield "too few"
+
+
+def about_right() -> Iterator[str]:
+    """The model gets the mean right, but the probability of 0 also depends on the spread. Set it
+    beside the share of the rows that really have no visit."""
+    yield "about right"
+
+
+def too_many() -> Iterator[str]:
+    """Work out both: `poisson.pmf(0, mean)` for a plan, and the share of that plan's rows with no
+    visit. The question is about the first."""
+    yield "too many"
+
+
+NONE = Choice(
+    "12/lab-none",
+    too_few,
+    [about_right, too_many],
+    hints=[
+        "The table can tell you how many really stayed away.",
+        "For one plan, draw the Poisson bars and the real shares, as the lesson did for 4 o'clock.",
+    ],
+    options=["too few", "about right", "too many"],
+)
+
+
+def advise_the_insurer() -> tuple[float, float, float, str]:
+    """People who pay 95% of the bill make about 40% fewer visits than people in the same health
+    whose care is free, and since plans were assigned at random, the charge is the likely cause.
+    Budget about 7 visits a year for members like her, but give or take 7 for any one of them:
+    visits vary six times as much, in variance, as Poisson allows. So do not plan from Poisson
+    probabilities, which expect 7% of members to stay away when 29% do. The table cannot tell
+    whether the visits that people gave up were ones that they needed."""
+    from scipy.stats import poisson
+    from sklearn.linear_model import PoissonRegressor
+
+    people = helpers.load("randhie")
+    people = people[people["idp"] == 0]
+    people = people.assign(pays=np.round(np.exp(people["lncoins"]) - 1))
+    X = people[["pays", "disea", "physlm", "hlthg", "hlthf", "hlthp"]].to_numpy()
+    y = people["mdvis"].to_numpy()
+
+    model = PoissonRegressor(alpha=0, solver="newton-cholesky", tol=1e-8).fit(X, y)
+    change = 100 * (np.exp(95 * model.coef_[0]) - 1)
+    print(f"From free care to paying 95%: {change:.0f}%")
+
+    y_hat = model.predict(X)
+    phi = np.sum((y - y_hat) ** 2 / y_hat) / (len(y) - X.shape[1] - 1)
+    visits = model.predict([[0, 25, 1, 0, 1, 0]])[0]
+    spread = np.sqrt(phi * visits)
+    print(f"Dispersion {phi:.1f}. Members like her: {visits:.1f} visits, SD {spread:.1f}")
+
+    # Each row has its own mean, so we average the rows' probabilities.
+    possible = np.arange(16)
+    expected = [poisson.pmf(count, y_hat).mean() for count in possible]
+    shares = [np.mean(y == count) for count in possible]
+    print(f"No visits: Poisson expects {expected[0]:.0%}, and the table has {shares[0]:.0%}")
+
+    fig, ax = plt.subplots()
+    ax.bar(possible, expected, color="C5", label="Poisson")
+    ax.scatter(possible, shares, color="black", label="the table")
+    ax.set(title="Far more people stay away than Poisson expects")
+    ax.set(xlabel="Visits in the year", ylabel="Share of the rows")
+    ax.legend()
+    plt.show()
+    return change, visits, spread, "too few"
+
+
+LAB = Lab(
+    "12/lab",
+    advise_the_insurer,
+    [CHANGE, VISITS, SPREAD, NONE],
+    checklist=[
+        "The effect of paying as a percentage, with the two plans that it compares.",
+        "A give-or-take that allows for the dispersion, and not Poisson's own.",
+        "A plot that sets the real shares of each count beside the Poisson probabilities.",
+        "A limit: the table counts visits, and says nothing of what became of people's health.",
+    ],
+    hints=[
+        "Before any model, use `groupby` to find the mean and the SD of the visits on each plan.",
+        "Then follow the bikes: fit a model for counts, read its factors, and check its spread.",
+    ],
 )
 
 
@@ -655,24 +1002,6 @@ EXPOSURE = Exercise(
     tolerance=5e-3,  # the default solver stops a little early, and is still a right answer
 )
 
-OVERDISPERSION = Quiz(
-    "12/overdispersion",
-    "A Poisson model has the right curve and a dispersion of 9. It predicts 100 hires. What should "
-    "you tell the depot?",
-    {
-        "Expect 100, with an SD of 10.": "That is Poisson's own claim, the root of the mean. The "
-        "dispersion says that the variance is nine times as large.",
-        "Expect 100, with an SD of 90.": "The dispersion multiplies the variance. The SD is "
-        "multiplied by its square root.",
-        "Expect 100, with an SD of 30.": "The variance is 9 times 100, and its root is 30. "
-        "Overdispersion changes the spread, and leaves the mean alone.",
-        "Ignore the 100, because overdispersion biases it.": "In the simulation the fitted slope "
-        "stayed right on average. Only the model's claim about the spread was wrong.",
-    },
-    right="C",
-)
-
-
 # Exercise 5
 
 
@@ -845,9 +1174,11 @@ def variance_power(y: np.ndarray, y_hat: np.ndarray, groups: int) -> float:
     """If the variance is a constant times the mean to the power k, then their logs lie on a line
     of slope k. Near 1 suggests Poisson, overdispersed or not, and near 2 suggests Gamma. For
     powers in between, scikit-learn has `TweedieRegressor`."""
-    parts = np.argsort(y_hat).reshape(groups, -1)
-    means = y_hat[parts].mean(axis=1)
-    variances = ((y - y_hat)[parts] ** 2).mean(axis=1)
+    order = np.argsort(y_hat)
+    means, variances = [], []
+    for part in order.reshape(groups, -1):
+        means.append(y_hat[part].mean())
+        variances.append(np.mean((y[part] - y_hat[part]) ** 2))
     return np.polyfit(np.log(means), np.log(variances), deg=1)[0]
 
 
@@ -1003,21 +1334,25 @@ VARIANCE_POWER = Exercise(
     ],
     hints=[
         "`np.argsort(y_hat)` gives the row numbers in order. Use it on both arrays.",
-        "`.reshape(groups, -1)` puts each part in a row, and `.mean(axis=1)` averages each part.",
+        "`.reshape(groups, -1)` puts each part in a row of its own, and a loop can take each row.",
         "Finish with `np.polyfit(np.log(means), np.log(variances), deg=1)[0]`.",
     ],
 )
 
 NOTES = Notes(
-    cut="Skip exposure and exercise 4. Run `fit_many` without reading it, and leave exercises 5 "
-    "and 6 as homework.",
+    cut="State the Poisson loss without taking the formula's log, and leave Gamma and exercise 3 "
+    "as reading. Keep the dispersion: the closing answer and the lab rest on it.",
     explorers=[
-        "Sweep `x` from 1 to 5 for each noise, and have the room note the SD at both ends. Stop at "
-        "1 with normal noise, and ask what a negative count would mean.",
+        "Take guesses for the best mean. Move to 3, then to 6: each makes one orange bar as tall "
+        "as it can be, at the others' expense. The product peaks at the average.",
         "Take guesses for a dispersion of 25, then move up one step at a time. Much of the damage "
         "is done by 4, and the cloud never leaves the curve.",
+        "Sweep `x` from 1 to 5 for each noise, and have the room note the SD at both ends. Stop at "
+        "1 with normal noise, and ask what a negative count would mean.",
     ],
     misconceptions=[
+        "That the likelihood is the probability that a mean is right, and not that of the data.",
+        "That a model with the right means also has the right share of zeros.",
         "That a log link takes the log of the response.",
         "That overdispersion spoils the predictions, when it spoils their stated spread.",
         "That the dispersion also allows for hours that move together.",

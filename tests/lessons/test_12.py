@@ -1,11 +1,14 @@
 import numpy as np
 import pytest
 import statsmodels.api as sm
+import statsmodels.formula.api as smf
 from pytest import approx
 from scipy import stats
 from sklearn.ensemble import HistGradientBoostingRegressor
 
 import helpers
+from helpers import key
+from helpers.findings import Number
 from tests.lessons.common import Lesson, move
 from tests.lessons.second_opinion import mean_interval, quoted
 from tests.running import R
@@ -17,23 +20,40 @@ SEEDS = [0, 1, 2]
 
 class TestGammaAndPoisson(Lesson):
     number = "12"
+    explorers = 3
     agreements = [True, True]
+
+    def test_the_invented_and_the_real_nights_are_poisson(self, run):
+        invented, night = run["invented"], run["night"]
+        shares = np.bincount(invented)[:14] / len(invented)
+        assert shares == approx(stats.poisson.pmf(np.arange(14), 6.2), abs=0.02)
+        assert night.mean() == approx(6.2, abs=0.05)
+        assert night.std() == approx(np.sqrt(night.mean()), rel=0.15)
+
+    def test_the_explorers_likelihood_peaks_at_the_average(self, run):
+        means = np.arange(1, 10, 0.1)
+        shown = [float(run.explorers[0].update(mean=mean).split()[-1]) for mean in means]
+        assert list(run["three"]) == [4, 3, 6]
+        assert means[np.argmax(shown)] == approx(4.3)
+        assert shown == approx(means**13 * np.exp(-3 * means) / (24 * 6 * 720), abs=1e-6)
 
     def test_the_gamma_model_matches_r(self, run):
         model = run["gamma_model"]
         assert [model.intercept_, *model.coef_] == approx(list(GAMMA["coef"].values()), rel=1e-8)
-        assert run["gamma_deviance"] == approx(GAMMA["deviance"], rel=1e-9)
+        deviance = len(run["price"]) * run["mean_gamma_deviance"](run["price"], run["mean_price"])
+        assert deviance == approx(GAMMA["deviance"], rel=1e-9)
 
     def test_all_three_gamma_curves_match_r(self, run):
         b, w = GAMMA["coef"].values()
         expected = np.exp(b + w * run["log_carat"].ravel())
-        for fit in run.comparisons[0].predictions.values():
+        for fit in run.comparisons[1].predictions.values():
             assert fit == approx(expected, abs=1e-4 * run["price"].std())
 
     def test_the_poisson_model_matches_r(self, run):
         coefficients = np.log(run["factors"][list(POISSON["coef"])]).to_dict()
         assert coefficients == approx(POISSON["coef"], rel=1e-7)
-        assert run["deviance"] == approx(POISSON["deviance"], rel=1e-9)
+        deviance = len(run["y"]) * run["mean_poisson_deviance"](run["y"], run["y_hat"])
+        assert deviance == approx(POISSON["deviance"], rel=1e-9)
         assert run["phi"] == approx(POISSON["dispersion"], rel=1e-8)
 
     def test_the_written_losses_are_minus_log_likelihoods(self, run):
@@ -44,7 +64,7 @@ class TestGammaAndPoisson(Lesson):
             "Poisson": stats.poisson.logpmf(count, means),
         }
         for name, log_likelihood in likelihoods.items():
-            loss = run["torch_losses"][name](count, torch.tensor(np.log(means))).numpy()
+            loss = run[f"torch_{name.lower()}"](count, torch.tensor(np.log(means))).numpy()
             assert np.ptp(loss + log_likelihood) == approx(0, abs=1e-12)
 
     def test_the_built_in_poisson_losses_are_ours(self, run):
@@ -92,7 +112,7 @@ class TestGammaAndPoisson(Lesson):
         hourly, totals, rates = (model.coef_[0] for model in run["exposure_fits"].values())
         design, offset = sm.add_constant(run["temps"]), np.log(run["hours"])
         with_offset = sm.GLM(run["hires"], design, sm.families.Poisson(), offset=offset).fit()
-        assert [rates, with_offset.params["temp"]] == approx([hourly] * 2, rel=1e-7)
+        assert [rates, with_offset.params.iloc[1]] == approx([hourly] * 2, rel=1e-7)
         assert totals < 0.6 * hourly
 
     def test_halving_by_hour_gives_the_dispersion_rule_and_by_day_the_clustered_error(self, run):
@@ -102,6 +122,9 @@ class TestGammaAndPoisson(Lesson):
         by_day = model.fit(cov_type="cluster", cov_kwds={"groups": run["bikes"]["day"]}).bse["temp"]
         assert run["swings"] == approx({"hour": by_rule, "day": by_day}, rel=0.2)
         assert by_day / by_rule == approx(3, abs=0.3)
+
+    def test_the_quick_refit_matches_scikit_learn(self, run):
+        assert run["refit"](run["half"]) == approx(run["half_fit"].coef_[0], abs=1e-4)
 
     def test_the_widened_sd_covers_an_hour_but_not_a_days_total(self, run):
         hours = run["bikes"].assign(fit=run["better"])
@@ -137,3 +160,46 @@ class TestGammaAndPoisson(Lesson):
         assert helpers.check("12/percent-growth", percent_growth).status == "right"
         assert helpers.check("12/large-x", count_slope).status == "right"
         assert helpers.check("12/exposure", expected_repairs).status == "right"
+
+
+class TestTheLab:
+    HEALTH = "disea + physlm + hlthg + hlthf + hlthp"
+
+    @pytest.fixture
+    def people(self):
+        table = helpers.load("randhie").query("idp == 0")
+        return table.assign(pays=np.expm1(table["lncoins"]).round())
+
+    @pytest.mark.parametrize(
+        ("formula", "model"),
+        [
+            (f"pays + {HEALTH}", smf.poisson),
+            (f"C(pays) + {HEALTH}", smf.negativebinomial),
+            (f"pays + I(pays**2 / 100) + I(disea**2 / 100) + {HEALTH}", smf.poisson),
+            (f"pays * ({HEALTH})", smf.poisson),
+        ],
+    )
+    def test_other_models_from_another_library_pass(self, people, formula, model):
+        fit = model(f"mdvis ~ {formula}", people).fit(method="newton", disp=0)
+        free, paying = (fit.predict(people.assign(pays=pays)).mean() for pays in [0, 95])
+        her = people.head(1).assign(pays=0, disea=25, physlm=1, hlthg=0, hlthf=1, hlthp=0)
+        visits = fit.predict(her).item()
+        if "alpha" in fit.params:
+            spread = np.sqrt(visits + fit.params["alpha"] * visits**2)
+        else:
+            spread = np.sqrt(visits * np.sum(fit.resid_pearson**2) / fit.df_resid)
+        found = {"change": 100 * (paying / free - 1), "visits": visits, "spread": spread}
+        for name, value in found.items():
+            assert helpers.check(f"12/lab-{name}", value).status == "right", (name, value)
+
+    def test_the_keys_own_fitter_matches_statsmodels(self, people):
+        fit = smf.poisson(f"mdvis ~ pays + {self.HEALTH}", people).fit(disp=0)
+        changes = np.array(key.find("12/lab-change", Number).accepted)
+        assert np.abs(changes - 100 * np.expm1(95 * fit.params["pays"])).min() < 1e-4
+
+    def test_poisson_expects_far_too_few_zeros_on_every_plan(self, people):
+        means = smf.poisson(f"mdvis ~ C(pays) + {self.HEALTH}", people).fit(disp=0).predict()
+        zeros = people.assign(expected=np.exp(-means), seen=people["mdvis"] == 0)
+        plans = zeros.groupby("pays")[["expected", "seen"]].mean()
+        assert (plans["seen"] > 2.5 * plans["expected"]).all()
+        assert zeros["expected"].mean() < 0.1 and zeros["seen"].mean() == approx(0.29, abs=0.005)
