@@ -1,11 +1,14 @@
 """Diagnostics and robust fits."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
+import matplotlib.pyplot as plt
 import numpy as np
 
-from helpers.key import Case, Exercise, Notes, Quiz
+import helpers
+from helpers.findings import Choice, Number
+from helpers.key import Case, Exercise, Lab, Notes, Quiz
 
 
 def wild_points(n: int) -> tuple[np.ndarray, np.ndarray]:
@@ -36,12 +39,16 @@ Q_Q = Quiz(
 
 def leverages(X: np.ndarray) -> np.ndarray:
     """Start from a response of zeros, whose fitted values are all zero. Lift one row to 1 and
-    refit: that row's fitted value is its leverage. Each column of `np.eye` is one such response,
-    and scikit-learn fits them all at once. The table of results is known as the hat matrix."""
+    refit: that row's fitted value is its leverage. A fresh response for each row keeps one lift
+    from spilling into the next."""
     from sklearn.linear_model import LinearRegression
 
-    lifted = np.eye(len(X))
-    return np.diag(LinearRegression().fit(X, lifted).predict(X))
+    found = []
+    for row in range(len(X)):
+        lifted = np.zeros(len(X))
+        lifted[row] = 1
+        found.append(LinearRegression().fit(X, lifted).predict(X)[row])
+    return np.array(found)
 
 
 def has_no_intercept(X: np.ndarray) -> np.ndarray:
@@ -179,10 +186,12 @@ def most_influential(x: np.ndarray, y: np.ndarray) -> tuple[int, float]:
     """Written with the plain residual, Cook's distance is `e² h / (1 - h)²` divided by a number
     that is the same for every row. That number cannot change which is largest, so we leave it
     out."""
-    e = y - np.polyval(np.polyfit(x, y, deg=1), x)
+    w, b = np.polyfit(x, y, deg=1)
+    e = y - (b + w * x)
     u = x - x.mean()
     h = 1 / len(x) + u**2 / np.sum(u**2)
-    row = int(np.argmax(e**2 * h / (1 - h) ** 2))
+    score = e**2 * h / (1 - h) ** 2
+    row = int(score.argmax())
     return row, np.polyfit(np.delete(x, row), np.delete(y, row), deg=1)[0]
 
 
@@ -327,7 +336,7 @@ MOST_INFLUENTIAL = Exercise(
     ],
     hints=[
         "Work out the residuals and leverages, and from them each row's Cook's distance.",
-        "`np.argmax` gives the position of the largest, and `np.delete(x, row)` leaves it out.",
+        "`.argmax()` gives the position of the largest, and `np.delete(x, row)` leaves it out.",
     ],
 )
 
@@ -555,6 +564,230 @@ LOAVES = Exercise(
 )
 
 
+# The lab
+
+
+def crime(*left_out: str) -> tuple[np.ndarray, np.ndarray]:
+    """Poverty and violent crime, without some states."""
+    states = helpers.load("statecrime").set_index("state").drop(index=list(left_out))
+    return states["poverty"].to_numpy(), states["violent"].to_numpy()
+
+
+def top_state(score: Callable[..., np.ndarray]) -> str:
+    return helpers.load("statecrime")["state"][int(score(*misses_and_leverages(*crime())).argmax())]
+
+
+def influential_states() -> Iterator[str]:
+    """It is among the poorest, and has about twice the crime of any other. It is also the only row
+    that is a city and nothing else, which is a reason to set it apart that needs no residual."""
+    yield top_state(cook)
+    yield from ["DC", "D.C.", "Washington DC", "Washington, DC", "Washington, D.C."]
+
+
+def has_most_leverage() -> Iterator[str]:
+    """That is the poorest state, so it has the most leverage, and it does pull on the line. But
+    influence is leverage together with a miss, and another state has more."""
+    yield top_state(lambda e, h: h)
+
+
+def is_safest_or_richest() -> Iterator[str]:
+    """That state is at the low end of one column, but it lies fairly near the line. Work out every
+    state's Cook's distance, and look up the name of the largest."""
+    for column in crime():
+        yield helpers.load("statecrime")["state"][int(column.argmin())]
+
+
+STATE = Choice(
+    "13/lab-state",
+    influential_states,
+    [has_most_leverage, is_safest_or_richest],
+    hints=[
+        "Which of the lesson's numbers says how far a fit moves when a row is left out?",
+        'If `cook` is an array of the distances, `states["state"][cook.argmax()]` is the name.',
+    ],
+)
+
+
+def slopes_without() -> Iterator[float]:
+    """One row in 51 made a third of her slope. Before you call this the true one, look at who has
+    the most influence among those that remain."""
+    x, y = crime(top_state(cook))
+    yield np.polyfit(x, y, 1)[0]
+    # Giving the state a one-hot column of its own comes to the same thing.
+    x, y = crime()
+    own = helpers.load("statecrime")["state"] == top_state(cook)
+    yield np.linalg.lstsq(np.column_stack([x, own, np.ones(len(x))]), y)[0][0]
+
+
+def keeps_every_state() -> Iterator[float]:
+    """That is the least-squares slope of all 51 rows, which is the reporter's own. The question
+    asks for another fit."""
+    yield np.polyfit(*crime(), 1)[0]
+
+
+def drops_the_poorest() -> Iterator[float]:
+    """That is the slope without the state that has the most *leverage*. Leave out the one with the
+    most influence."""
+    yield np.polyfit(*crime(top_state(lambda e, h: h)), 1)[0]
+
+
+def drops_both() -> Iterator[float]:
+    """That is the slope with two states left out. It is worth knowing, but here only one should
+    go."""
+    yield np.polyfit(*crime(top_state(cook), top_state(lambda e, h: h)), 1)[0]
+
+
+def predicts_poverty() -> Iterator[float]:
+    """That line predicts poverty from crime. Hers runs the other way."""
+    x, y = crime(top_state(cook))
+    yield np.polyfit(y, x, 1)[0]
+
+
+WITHOUT = Number(
+    "13/lab-without",
+    slopes_without,
+    [keeps_every_state, drops_the_poorest, drops_both, predicts_poverty],
+    hints=[
+        "Use her method, least squares, on the other 50 rows.",
+        '`states[states["state"] != name]` leaves out the row with that name.',
+    ],
+    slack=0.3,
+)
+
+
+def median_slope(x: np.ndarray, y: np.ndarray, alpha: float = 0) -> float:
+    from sklearn.linear_model import QuantileRegressor
+
+    return QuantileRegressor(quantile=0.5, alpha=alpha).fit(x.reshape(-1, 1), y).coef_[0]
+
+
+def typical_slopes() -> Iterator[float]:
+    """The median line is steeper than hers, where leaving out one state made hers flatter. It
+    resists that state, but also those that pull the other way: a poor one with little crime, and
+    some rich ones with a lot."""
+    yield median_slope(*crime())
+    yield median_slope(*crime(top_state(cook)))
+
+
+def leaves_the_state_out() -> Iterator[float]:
+    """That is least squares without one state. It still follows the mean, and the editor asked for
+    a line that splits the states in half."""
+    yield from slopes_without()
+
+
+def flattens_the_line() -> Iterator[float]:
+    """Your line is level, though the cloud rises. A penalty can do that: look at the model's
+    settings."""
+    yield median_slope(*crime(), alpha=1)
+
+
+TYPICAL = Number(
+    "13/lab-typical",
+    typical_slopes,
+    [keeps_every_state, leaves_the_state_out, flattens_the_line],
+    hints=[
+        "What do we call the value that has half of the cases below it?",
+        "That is the 0.5 quantile. Fit its line as the lesson did for the households.",
+    ],
+    slack=0.5,
+)
+
+
+def prints_the_direction() -> Iterator[str]:
+    """Leave out any one state, or change the loss, and the line still rises. But reasonable fits
+    run from about 16 to about 30, so the figure deserves a range and no decimals."""
+    yield "direction"
+
+
+def prints_nothing() -> Iterator[str]:
+    """If one state made the link, the slope would fall to about zero without it. Did it? And what
+    did the line that resists outliers say?"""
+    yield "nothing"
+
+
+def prints_the_figure() -> Iterator[str]:
+    """Is it settled? With that state out, find the next most influential, and refit without it too.
+    Or fit the line for the typical state to the other 50."""
+    yield "figure"
+
+
+def prints_a_cause() -> Iterator[str]:
+    """These rows are states, which differ in many ways besides poverty, and they do not say who
+    committed the crimes. No fit to them can show what poverty does to a person."""
+    yield "cause"
+
+
+PRINT = Choice(
+    "13/lab-print",
+    prints_the_direction,
+    [prints_nothing, prints_the_figure, prints_a_cause],
+    hints=[
+        "Put all your slopes side by side. On what do they agree?",
+        "Try a Huber line too, and least squares without the second most influential state.",
+    ],
+    options=["nothing", "direction", "figure", "cause"],
+)
+
+
+def check_the_slope() -> tuple[str, float, float, str]:
+    """Her slope of 24 leans on the District of Columbia, and falls to 16 without it. The District
+    is a city and not a state, so it is fair to show it apart, as long as she says so. But 16 is no
+    firmer: Mississippi pulls the other way, the slope without it is 30, and the median line gives
+    27. I would print: "Poorer states tend to have more violent crime. Each point of poverty goes
+    with roughly 15 to 30 more crimes per 100,000 people, depending on how the line is drawn." The
+    table compares states, and cannot show that poverty is the cause."""
+    from sklearn.linear_model import LinearRegression, QuantileRegressor
+
+    states = helpers.load("statecrime")
+    x, y = states["poverty"].to_numpy(), states["violent"].to_numpy()
+    X, n = x.reshape(-1, 1), len(x)
+    hers = LinearRegression().fit(X, y)
+    median = QuantileRegressor(quantile=0.5, alpha=0).fit(X, y)
+    print(f"Her slope {hers.coef_[0]:.1f}; the median line's {median.coef_[0]:.1f}")
+
+    e, u = y - hers.predict(X), x - x.mean()
+    h = 1 / n + u**2 / np.sum(u**2)
+    r = e / np.sqrt(np.sum(e**2) / (n - 2) * (1 - h))
+    states = states.assign(cook=r**2 / 2 * h / (1 - h))
+    top = states.sort_values("cook", ascending=False).head(2)
+
+    fig, ax = plt.subplots()
+    ax.scatter(x, y, color="0.65")
+    grid = np.array([[8], [22]])
+    ax.plot(grid, hers.predict(grid), color="black", label="all 51")
+    slopes = {}
+    for name, distance, style in zip(top["state"], top["cook"], ["--", ":"], strict=True):
+        kept = states["state"] != name
+        line = LinearRegression().fit(X[kept], y[kept])
+        slopes[name] = line.coef_[0]
+        print(f"{name}: Cook's distance {distance:.2f}, slope without it {slopes[name]:.1f}")
+        ax.scatter(x[~kept], y[~kept], s=60)
+        ax.plot(grid, line.predict(grid), style, label=f"without {name}")
+    ax.set(title="Two states pull the line in opposite directions")
+    ax.set(xlabel="People in poverty (%)", ylabel="Violent crimes per 100,000 people")
+    ax.legend()
+    plt.show()
+    state = top["state"].iloc[0]
+    return state, slopes[state], median.coef_[0], "direction"
+
+
+LAB = Lab(
+    "13/lab",
+    check_the_slope,
+    [STATE, WITHOUT, TYPICAL, PRINT],
+    checklist=[
+        "A plot in which the odd state stands out, with the line both with it and without.",
+        "A reason for keeping it or setting it apart, other than that it spoils the fit.",
+        "More than one slope, with units, so that the reader sees how much the figure can move.",
+        "A sentence about states, which makes no claim about people or about causes.",
+    ],
+    hints=[
+        "Draw crime against poverty with her line, and find the names of the dots that stand out.",
+        "Work out the Cook's distances as the lesson did. Then refit in more than one way.",
+    ],
+)
+
+
 # Exercise 5
 
 
@@ -704,8 +937,8 @@ HUBER_LINE = Exercise(
 )
 
 NOTES = Notes(
-    cut="Run the simulated surveys without reading them, and leave exercises 1 and 5 as homework. "
-    "Keep the bend: the closing answer rests on it.",
+    cut="Give Cook's distance by refitting and state the short cut, and leave exercises 1 and 3 as "
+    "homework. Keep the median line: the lab asks for it.",
     explorers=[
         "Hide the buttons from the room, set a fault at full strength, and let them name it. Then "
         "find the weakest strength at which they still can.",
@@ -715,6 +948,7 @@ NOTES = Notes(
     misconceptions=[
         "That leverage alone makes a row influential.",
         "That an influential row should be deleted.",
+        "That once the most influential row is out, the slope that remains is the true one.",
         "That a robust fit is always the safer one, even for totals.",
     ],
     discussion=[

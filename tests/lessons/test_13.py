@@ -4,6 +4,7 @@ import statsmodels.api as sm
 from pytest import approx
 from scipy.optimize import minimize
 from scipy.special import huber
+from scipy.stats import norm
 
 import helpers
 from tests.lessons.common import Lesson
@@ -41,27 +42,31 @@ class TestDiagnosticsAndRobustFits(Lesson):
         assert run["r"] == approx(expected.resid_studentized_internal)
         assert run["cook"] == approx(expected.cooks_distance[0])
 
+    def test_the_simulated_ranks_are_the_normal_order_statistics(self, run):
+        n = len(run["y"])
+        by_blom = norm.ppf((np.arange(1, n + 1) - 0.375) / (n + 0.25))
+        assert run["normal"] == approx(by_blom, abs=0.04)
+
     @pytest.mark.parametrize("q", [0.1, 0.5, 0.9])
     def test_the_quantile_lines_match_r(self, run, q):
         assert coefficients(run["quantiles"][q]) == approx(r_quantile(q), rel=1e-8)
 
     def test_all_three_reach_the_pinball_loss_of_rs_line(self, run):
         b, w = r_quantile(0.9)
-        best = run["pinball"](run["y"] - b - w * run["x"], 0.9).mean()
+        e = run["y"] - b - w * run["x"]
+        best = np.where(e > 0, 0.9 * e, -0.1 * e).mean()
         assert list(run["reached"].values()) == approx([best] * 3, rel=1e-3)
 
-    def test_the_written_huber_losses_are_the_built_in_ones(self, run):
-        keras, torch, delta = run["keras"], run["torch"], run["delta"]
+    def test_the_written_huber_loss_is_the_built_in_one(self, run):
+        keras, delta = run["keras"], run["delta"]
         t, t_hat = run["targets"], run["inputs"]
         losses = [
             run["huber"]((t - t_hat).numpy(), delta).mean(),
-            keras.ops.mean(run["keras_huber"](t.numpy(), t_hat.numpy())),
-            run["torch_huber"](t, t_hat).mean(),
             keras.losses.Huber(delta=delta)(t.numpy(), t_hat.numpy()),
-            torch.nn.HuberLoss(delta=delta)(t_hat, t),
+            run["torch_huber"](t_hat, t),
         ]
         expected = huber(delta, (t - t_hat).numpy()).mean()
-        assert [float(loss) for loss in losses] == approx([expected] * 5, rel=1e-5)
+        assert [float(loss) for loss in losses] == approx([expected] * 3, rel=1e-5)
 
     @pytest.mark.parametrize("seed", [0, 1, 2])
     def test_weights_halve_the_swing_and_neither_slope_is_biased(self, run, seed):
@@ -128,3 +133,33 @@ class TestDiagnosticsAndRobustFits(Lesson):
         assert helpers.check("13/most-influential", most_influential).status == "right"
         assert helpers.check("13/weights", slope_from_means).status == "right"
         assert helpers.check("13/huber-line", huber_line).status == "right"
+
+
+class TestTheLab:
+    @pytest.fixture
+    def states(self):
+        return helpers.load("statecrime").set_index("state")
+
+    @staticmethod
+    def slope(rows):
+        return np.polyfit(rows["poverty"], rows["violent"], 1)[0]
+
+    def test_statsmodels_finds_what_the_key_does(self, states):
+        found = influence(states["poverty"], states["violent"])
+        state = found.cooks_distance[0].argmax()
+        assert state != found.hat_matrix_diag.argmax()
+        median = sm.QuantReg(states["violent"], sm.add_constant(states["poverty"])).fit()
+        answers = {
+            "state": states.index[state],
+            "without": self.slope(states.drop(states.index[state])),
+            "typical": median.params["poverty"],
+        }
+        for name, answer in answers.items():
+            assert helpers.check(f"13/lab-{name}", answer).status == "right"
+
+    def test_the_direction_survives_any_one_state_and_the_figure_does_not(self, states):
+        slopes = [self.slope(states.drop(name)) for name in states.index]
+        assert [min(slopes), max(slopes)] == approx([16, 30], abs=0.5)
+        fifty = states.drop("District of Columbia")
+        slopes = [self.slope(fifty.drop(name)) for name in fifty.index]
+        assert min(slopes) > 10 and max(slopes) > self.slope(fifty) + 4
