@@ -737,12 +737,17 @@ def readings(rate: np.ndarray, temp: np.ndarray) -> Iterator[float]:
         yield line_at(CHIRPS, x_train, y_train).item()
 
 
+def nearest(rate: np.ndarray, temp: np.ndarray) -> Iterator[np.ndarray]:
+    """The temperatures of the rows near her count, in windows of several widths."""
+    return (temp[np.abs(rate - CHIRPS) <= width] for width in [3, 4, 5])
+
+
 def temperatures() -> Iterator[float]:
     """She knows the chirps and wants the temperature, so the chirps are the predictor, although
     it is the warmth that causes them."""
     rate, temp = crickets()
     yield from readings(rate, temp)
-    yield temp[np.abs(rate - CHIRPS) <= 3].mean()
+    yield from (near.mean() for near in nearest(rate, temp))
 
 
 def predicts_the_chirps() -> Iterator[float]:
@@ -759,6 +764,14 @@ def ignores_the_chirps() -> Iterator[float]:
     yield crickets()[1].mean()
 
 
+def hears_one_species() -> Iterator[float]:
+    """That is about what the three crickets nearest to 80 say, or a line for their species alone.
+    Hers may be of the other species. Let more of the table have a say."""
+    rate, temp = crickets()
+    yield temp[np.abs(rate - CHIRPS) <= 2].mean()
+    yield line_at(CHIRPS, *crickets("exclamationis")).item()
+
+
 def drops_the_intercept() -> Iterator[float]:
     """That is the slope times 80. A prediction needs the intercept too."""
     yield np.polyfit(*crickets(), 1)[0] * CHIRPS
@@ -767,7 +780,7 @@ def drops_the_intercept() -> Iterator[float]:
 TEMPERATURE = Number(
     "01/lab-temperature",
     temperatures,
-    [predicts_the_chirps, ignores_the_chirps, drops_the_intercept],
+    [predicts_the_chirps, ignores_the_chirps, hears_one_species, drops_the_intercept],
     hints=[
         "Which column will she know, and which does she want? The first is `x`, the second `y`.",
         "Fit a line with `LinearRegression`, then give `predict` a table of one row: `[[80]]`.",
@@ -784,6 +797,7 @@ def misses() -> Iterator[float]:
         residuals = y_test - line_at(x_test, x_train, y_train)
         yield np.mean(np.abs(residuals))
         yield np.sqrt(np.mean(residuals**2))
+    yield from (near.std() for near in nearest(rate, temp))
 
 
 def misses_in_chirps() -> Iterator[float]:
@@ -823,14 +837,14 @@ MISS = Number(
 
 
 def sees_two_groups() -> Iterator[str]:
-    """One band lies above the line and one below. The line runs through the gap between them,
-    where there is hardly a cricket."""
+    """In the middle of the plot, where her count falls, one species lies above the line and the
+    other below. It takes colour to see that clearly."""
     yield "two groups"
 
 
 def sees_a_cloud() -> Iterator[str]:
-    """R² is high, so it is tempting to stop. But a cloud is thickest near zero, and these
-    residuals keep away from it. Colour them by the column that you have not used."""
+    """In one colour they can pass for a cloud. But look between 22 and 26 °C, where they keep
+    away from zero. Colour them by the column that you have not used."""
     yield "cloud"
 
 
@@ -861,13 +875,27 @@ RESIDUALS = Choice(
 def temperatures_by_niveus() -> Iterator[float]:
     """At any temperature this species chirps more slowly than the other, so the same count means
     a warmer night."""
-    return readings(*crickets("niveus"))
+    yield from readings(*crickets("niveus"))
+    yield from (near.mean() for near in nearest(*crickets("niveus")))
 
 
 def keeps_both_species() -> Iterator[float]:
     """That is the answer from both species together. Did that line run above this species, or
     below it? Give it a line of its own."""
     yield line_at(CHIRPS, *crickets()).item()
+
+
+def lifts_the_shared_line() -> Iterator[float]:
+    """That is about what the line for both species gives, lifted by this one's average residual.
+    But mixing the species flattened its slope too. Give this one a line of its own."""
+    rate, temp = crickets("niveus")
+    lift = np.mean(temp - line_at(rate, *crickets()))
+    yield line_at(CHIRPS, *crickets()).item() + lift
+
+
+def averages_the_species() -> Iterator[float]:
+    """That is the average temperature for this species, whatever its rate. Use her count too."""
+    yield crickets("niveus")[1].mean()
 
 
 def takes_the_other_species() -> Iterator[float]:
@@ -878,12 +906,18 @@ def takes_the_other_species() -> Iterator[float]:
 NIVEUS = Number(
     "01/lab-niveus",
     temperatures_by_niveus,
-    [keeps_both_species, takes_the_other_species, predicts_the_chirps],
+    [
+        keeps_both_species,
+        lifts_the_shared_line,
+        averages_the_species,
+        takes_the_other_species,
+        predicts_the_chirps,
+    ],
     hints=[
         "Only some of the rows are about her cricket.",
         '`crickets[crickets["species"] == "O. niveus"]` keeps them. Fit a line to those alone.',
     ],
-    slack=0.4,
+    slack=0.3,
 )
 
 
@@ -903,18 +937,22 @@ def listen_to_crickets() -> tuple[float, float, str, float]:
     print(f"Both species: {both:.1f} °C at 80 chirps, RMSE {miss:.2f} °C")
 
     own = {}
-    fig, ax = plt.subplots()
+    fig, (left, right) = plt.subplots(1, 2)
     for species, rows in crickets.groupby("species"):
         X, y = rows[["rate"]].to_numpy(), rows["temp"].to_numpy()
         own_line = LinearRegression().fit(X, y)
         own[species] = own_line.predict([[80]])[0]
         own_miss = root_mean_squared_error(y, own_line.predict(X))
         print(f"{species}: {own[species]:.1f} °C, RMSE {own_miss:.2f} °C")
-        ax.scatter(rows["fitted"], y - rows["fitted"], label=species)
-    ax.axhline(0, color="black")
-    ax.set(title="One line runs between the two species")
-    ax.set(xlabel="Fitted temperature (°C)", ylabel="Residual (°C)")
-    ax.legend()
+        left.scatter(rows["rate"], y, label=species)
+        left.plot(rows["rate"], own_line.predict(X))
+        right.scatter(rows["fitted"], y - rows["fitted"])
+    left.set(title="For her: a line for each species")
+    left.set(xlabel="Chirps a minute", ylabel="Temperature (°C)")
+    left.legend()
+    right.axhline(0, color="black")
+    right.set(title="For us: the misses of one line")
+    right.set(xlabel="Fitted temperature (°C)", ylabel="Residual (°C)")
     plt.show()
     return both, miss, "two groups", own["O. niveus"]
 

@@ -1,6 +1,7 @@
 import numpy as np
 from pytest import approx
 
+import helpers
 from tests.lessons.common import Lesson
 from tests.lessons.second_opinion import mean_interval, quoted, spline_at
 from tests.running import R
@@ -38,3 +39,17 @@ class TestSimpleRegression(Lesson):
     def test_the_near_birds_run_above_the_line_then_below_then_above(self, run):
         above = run["averages"] > run["b"] + run["w"] * run["lengths"]
         assert above[0] and np.count_nonzero(np.diff(above)) == 2
+
+
+def test_near_her_count_the_line_runs_between_the_species():
+    crickets = helpers.load("crickets")
+    fitted = np.polyval(np.polyfit(crickets["rate"], crickets["temp"], 1), crickets["rate"])
+    middle = crickets.assign(residual=crickets["temp"] - fitted)[(fitted > 22) & (fitted < 26)]
+    assert list(middle["residual"] > 0) == list(middle["species"] == "O. niveus")
+    assert middle["species"].nunique() == 2 and middle["residual"].abs().min() > 0.4
+
+
+def test_the_three_nearest_crickets_are_of_one_species():
+    crickets = helpers.load("crickets")
+    near = crickets[(crickets["rate"] - 80).abs() <= 2]
+    assert list(near["species"]) == ["O. exclamationis"] * 3
