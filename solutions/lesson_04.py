@@ -514,6 +514,12 @@ def extensions() -> Iterator[float]:
     """Two predictors change at once, so both slopes count: one bedroom, and 400 square feet. It is
     the space that goes with a higher price."""
     yield from (found[BEDROOMS] + EXTENSION_AREA * found[AREA] for found in at_a_fixed_area())
+    houses = house_tables()["all"]
+    for margin in [100, 200, 400]:  # only the houses near hers in size, before and after
+        near = houses[houses[AREA].between(HER_AREA - margin, HER_AREA + EXTENSION_AREA + margin)]
+        for others in [(), ("neighborhood",), OTHERS]:
+            found = price_slopes(near, [BEDROOMS, AREA, *others])
+            yield found[BEDROOMS] + EXTENSION_AREA * found[AREA]
 
 
 def counts_only_the_floor() -> Iterator[float]:
@@ -633,8 +639,9 @@ def price_a_bedroom() -> tuple[float, float, str, str]:
     figure that I would quote. That does not mean that a wall would cost you so much: one column
     halved the figure, and the table says nothing of kitchens or finish. It is space that goes with
     price: a new bedroom of 400 square feet goes with about 23,000 more, before the builder's
-    bill. (The plot has one exception: in houses far smaller than yours, a third bedroom goes with a
-    little more.)"""
+    bill. That is an average: the plot suggests much less if the new bedroom is a fourth. (It also
+    shows one exception: in houses far smaller than yours, a third bedroom goes with a little
+    more.)"""
     from sklearn.linear_model import LinearRegression
 
     houses = helpers.load("ames")
@@ -653,13 +660,16 @@ def price_a_bedroom() -> tuple[float, float, str, str]:
     wall, extension = found[0], found[0] + 400 * found[1]
     print(f"Within a neighbourhood, a new bedroom of 400 square feet: {extension:,.0f}")
 
+    # Round each area to the nearest 250, so that houses of like size share a band.
     houses = houses.assign(band=250 * (houses["gr_liv_area"] / 250).round())
     fig, ax = plt.subplots()
     for bedrooms in [2, 3, 4]:
         rows = houses[houses["bedroom_abvgr"] == bedrooms]
         bands = rows.groupby("band")["sale_price"].agg(["mean", "count"])
         bands = bands[bands["count"] >= 20]  # fewer make a shaky average
-        ax.plot(bands.index, bands["mean"], marker="o", label=f"{bedrooms} bedrooms")
+        areas = bands.index  # groupby labels each row with its band
+        ax.scatter(areas, bands["mean"])
+        ax.plot(areas, bands["mean"], label=f"{bedrooms} bedrooms")
     ax.set(title="At the same floor area, more bedrooms mostly go with a lower price")
     ax.set(xlabel="Floor area (square feet, to the nearest 250)", ylabel="Mean price (dollars)")
     ax.legend()

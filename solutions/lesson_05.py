@@ -28,10 +28,10 @@ LINEAR = Quiz(
     "05/linear",
     "Which of these can linear regression *not* fit, whatever columns you prepare for it?",
     {
-        "`b + w1 * sin(x) + w2 * log(x)`": "It can. Compute `sin(x)` and `log(x)` as columns, and "
-        "the prediction is a weighted sum of them.",
-        "`b + w1 * sin(w2 * x)`": "`w2` is inside the sine, so you cannot compute the column until "
-        "you know the coefficient. This model is not linear in its coefficients.",
+        "`b + w1 * np.sqrt(x) + w2 * 2**x`": "It can. Compute `np.sqrt(x)` and `2**x` as columns, "
+        "and the prediction is a weighted sum of them.",
+        "`b + w1 * x**w2`": "`w2` is the power itself, so you cannot compute the column until you "
+        "know the coefficient. This model is not linear in its coefficients.",
         "`b + w1 / x + w2 * x**5`": "It can. `1 / x` and `x**5` are just two more columns, each "
         "multiplied by a coefficient.",
     },
@@ -692,10 +692,17 @@ def gives_one_price() -> Iterator[float]:
     yield from Polynomial.fit(*age_and_price(sales()), 3)(np.array([5, 35]))
 
 
+def keeps_to_the_exact_ages() -> Iterator[float]:
+    """That is about the gap between the houses of exactly those two ages. Count them: so few make
+    a shaky average. Let the neighbouring ages help, as a curve does."""
+    means = sales().groupby("age")["sale_price"].mean()
+    yield means[5] - means[35]
+
+
 DROP = Number(
     "05/lab-drop",
     drops,
-    [takes_equal_bites, gives_one_price],
+    [takes_equal_bites, gives_one_price, keeps_to_the_exact_ages],
     hints=[
         "Plot price against age. Does it fall as fast on the right as on the left?",
         "Choose a degree by cross-validation, fit it to all the rows, and predict `[[5], [35]]`.",

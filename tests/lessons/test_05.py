@@ -34,6 +34,13 @@ class TestPolynomialRegression(Lesson):
         for curve in [CubicSpline, PchipInterpolator]:
             assert low < curve(level, salary)(6.5) < high
 
+    def test_degree_five_is_undone_by_the_most_powerful_car(self, run):
+        x, y = run["X_train"].ravel(), run["y_train"]
+        held = np.concatenate([rows for _, rows in run["folds"].split(x)])
+        misses = np.abs(np.concatenate(key.fold_misses(x, y, 5)))
+        assert held[misses.argmax()] == x.argmax()
+        assert misses.max() > 10 * np.sort(misses)[-2]
+
     def test_degree_two_wins_however_the_folds_are_dealt(self, run):
         x, y = run["X_train"].ravel(), run["y_train"]
 
