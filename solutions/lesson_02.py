@@ -738,6 +738,12 @@ def feeds_in_a_raw_percentage() -> Iterator[float]:
         yield y.mean() + y.std() * correlation("carbon") * CARBON["husks"] / spread
 
 
+def never_converts_the_slope() -> Iterator[float]:
+    """That is the standardised slope times the husks' percentage. That slope is in SDs per SD, so
+    convert the line back to her units before you use it."""
+    yield correlation("carbon") * CARBON["husks"]
+
+
 HUSKS = Number(
     "02/lab-husks",
     heats_of_husks,
@@ -746,6 +752,7 @@ HUSKS = Number(
         drops_the_intercept,
         leaves_it_standardised,
         feeds_in_a_raw_percentage,
+        never_converts_the_slope,
     ],
     hints=[
         "The husks' percentage of your element is in `offers`.",
@@ -790,10 +797,10 @@ def choose_a_fuel() -> tuple[str, float, float, str]:
     """Check the carbon: its correlation with the heating value is 0.92, and the next best is
     oxygen's -0.54. Expect 2.77 MJ per kg plus 0.339 for each percentage point, give or take 1.5.
     Buy the wood, which gives about 263 MJ for a dollar, against 244 for the husks and 222 for the
-    charcoal. Its lead over the husks is about the size of the rule's typical miss, so burn a sample
-    before you sign a long contract. One fuel with 97% carbon lies far below the line; we kept it,
-    but it deserves a second test. The descent had finished, because on standardised data, where
-    there is no canyon, ten times as many steps gave the same slope."""
+    charcoal. But the husks would win if they gave 1.5 MJ per kg more than the rule says, so burn a
+    sample before you sign a long contract. One fuel with 97% carbon lies far below the line; we
+    kept it, but it deserves a second test. The descent had finished, because on standardised data,
+    where there is no canyon, ten times as many steps gave the same slope."""
     fuels = helpers.load("biomass")
     y = fuels["hhv"].to_numpy()
     t = (y - y.mean()) / y.std()

@@ -601,6 +601,12 @@ def score(predict: Function, rows: pd.DataFrame) -> float:
     return np.sqrt(np.mean((rows["hhv"].to_numpy() - predict(rows)) ** 2))
 
 
+def rescaled(rows: pd.DataFrame) -> pd.DataFrame:
+    """What some rows look like to a neuron, if they are standardised by their own means and SDs."""
+    train, _ = split()
+    return train.mean() + train.std(ddof=0) * (rows - rows.mean()) / rows.std(ddof=0)
+
+
 def without_strays() -> list[pd.DataFrame]:
     train, _ = split()
     misses = np.abs(train["hhv"] - trained(train, ["carbon"])(train))
@@ -615,6 +621,19 @@ def converged(rows: pd.DataFrame, columns: Sequence[str] = ELEMENTS) -> Iterator
 def sound_neurons(columns: Sequence[str]) -> Iterator[Function]:
     for rows in [split()[0], *without_strays()]:
         yield from converged(rows, columns)
+
+
+class TrainedScore(Number):
+    """An RMSE that unfinished training leaves too high, by an amount that depends on the start."""
+
+    def fault(self, value: float) -> str | None:
+        fault = super().fault(value)
+        if fault and value > max(self.accepted):
+            return (
+                f"{fault} Had the training finished? Plot the loss curve, and read it with the "
+                "table in the lesson."
+            )
+        return fault
 
 
 def carbon_scores() -> Iterator[float]:
@@ -651,10 +670,23 @@ def leaves_carbon_raw() -> Iterator[float]:
     yield score(trained(train, ["carbon"], rate=1e-4, epochs=1000, scaling="none"), valid)
 
 
-CARBON = Number(
+def rescales_the_new_carbon() -> Iterator[float]:
+    """That is what comes of standardising `valid` with its own mean and SD. If you did, use those
+    of `train`, which the weight was fitted to. If not, see whether the loss was still falling."""
+    train, valid = split()
+    yield score(lambda rows: trained(train, ["carbon"])(rescaled(rows)), valid)
+
+
+CARBON = TrainedScore(
     "03/lab-carbon",
     carbon_scores,
-    [scores_the_training_rows, reports_the_loss, takes_no_root, leaves_carbon_raw],
+    [
+        scores_the_training_rows,
+        reports_the_loss,
+        takes_no_root,
+        leaves_carbon_raw,
+        rescales_the_new_carbon,
+    ],
     hints=[
         '`train[["carbon"]].to_numpy()` is a table of one column. Follow the lesson\'s recipe.',
         "Standardise the carbon in `valid` with the mean and SD of `train`, predict, and scale "
@@ -691,7 +723,7 @@ def scores_other_rows() -> Iterator[float]:
     yield from (score(trained(rows), rows) for rows in without_strays())
 
 
-LOWEST = Number(
+LOWEST = TrainedScore(
     "03/lab-lowest",
     lowest_scores,
     [stops_short, scores_other_rows, reports_the_loss, takes_no_root],
@@ -722,8 +754,7 @@ def rescales_the_new_rows() -> Iterator[np.ndarray]:
     """You standardised `valid` with its own means and SDs, so the same fuel would get a different
     prediction in different company. Use those of `train`, which the weights were fitted to."""
     train, valid = split()
-    inputs = (valid - valid.mean()) / valid.std(ddof=0)
-    yield trained(train)(train.mean() + train.std(ddof=0) * inputs)
+    yield trained(train)(rescaled(valid))
 
 
 def feeds_in_raw_rows() -> Iterator[np.ndarray]:

@@ -72,5 +72,6 @@ class TestLab:
         line = np.polyval(np.polyfit(fuels["carbon"], fuels["hhv"], 1), offers["carbon"])
         near = [fuels["hhv"][abs(fuels["carbon"] - at) <= 3].mean() for at in offers["carbon"]]
         assert (1000 * line / offers["price"]).tolist() == approx([244, 263, 222], abs=0.5)
+        assert 1000 * (line[0] + 1.5) / offers["price"]["husks"] > 263.5
         best = {(heat / offers["price"]).idxmax() for heat in [line, np.array(near)]}
         assert best == set(key.find("02/lab-offer", Choice).accepted) == {"wood"}

@@ -64,3 +64,10 @@ class TestLab:
         assert np.sqrt(losses[-1]) == approx(exact, abs=1e-4)
         assert helpers.check("03/lab-lowest", np.sqrt(losses[-1])).status == "right"
         assert helpers.check("03/lab-lowest", np.sqrt(losses[10])).status == "wrong"
+
+    def test_a_score_that_is_too_high_is_sent_to_the_loss_curve(self):
+        for id, score in [("03/lab-carbon", 1.427), ("03/lab-lowest", 1.908)]:
+            verdict = helpers.check(id, score)
+            assert verdict.status == "wrong" and "loss curve" in verdict.message
+        assert "loss curve" not in helpers.check("03/lab-carbon", 1.0).message
+        assert helpers.check("03/lab-lowest", 1.49).status == "right"
