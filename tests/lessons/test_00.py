@@ -24,4 +24,5 @@ class TestStartHere(Lesson):
         ]
         promised = [source for source, _ in run.history if "draw(" in source]
         assert len(promised) == 2
-        assert calls(promised) - calls(later) == {"draw"}
+        borrowed = calls(promised) - {"draw"}  # which the lesson defines for itself
+        assert "SplineTransformer" in borrowed and borrowed <= calls(later)
