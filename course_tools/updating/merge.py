@@ -120,5 +120,5 @@ def _others_build_on(cell: Json) -> bool:
 def _labels(theirs: Json, ours: Json) -> Json:
     """Their metadata with our alt text and folding, and both sides' tags."""
     tags = [*ours["metadata"].get("tags", []), *theirs["metadata"].get("tags", [])]
-    merged = theirs["metadata"] | ours["metadata"]
+    merged = {k: v for k, v in theirs["metadata"].items() if k != "alt"} | ours["metadata"]
     return merged | {"tags": list(dict.fromkeys(tags))} if tags else merged

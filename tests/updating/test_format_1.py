@@ -44,8 +44,9 @@ def home(tmp_path_factory):
     return home
 
 
-def test_it_says_two_lines_once(home):
-    updated, clashed = (home / "said").read_text().splitlines()
+def test_it_says_three_lines_once(home):
+    added, updated, clashed = (home / "said").read_text().splitlines()
+    assert added.startswith("Added ") and LESSONS["00b"].name in added
     assert updated.startswith("Updated ") and " lessons." in updated
     assert [number for number, path in LESSONS.items() if path.name in clashed] == ["01", "19"]
     assert "up to date" in start(home / "updated")
@@ -69,7 +70,8 @@ def test_work_stays_whole_and_all_else_is_current(home, number, count):
 def test_it_marks_the_same(home):
     (now,) = grade(home / "updated", "--lessons", "0", "1", "9", "--unconfined").values()
     then = read(home / "marks.csv")["work"]
-    assert {**now, "student": "work", "notes": ""} == then
+    labs = {column: mark for column, mark in now.items() if "/lab-" in column}
+    assert {**now, "student": "work", "notes": ""} == then | labs and set(labs.values()) == {"0"}
     assert ".md" not in now["notes"] and ".backups" not in now["notes"]
 
 

@@ -68,6 +68,20 @@ def test_alt_text_and_folding_arrive_beside_the_learners_own_labels(course):
     assert course.cells()[0].metadata == labels | {"scrolled": True, "tags": ["lab", "mine"]}
 
 
+def test_alt_text_goes_with_its_figure(course):
+    course.release(code("a", "draw()", alt="old"))
+    course.release(code("a", "fit()"))
+    assert course.cells()[0].metadata == {}
+
+
+def test_a_learners_lab_is_kept_and_puts_nothing_else_at_risk(course):
+    course.release(code("a", "x = 1"), code("b", "# Work here.", tags=["lab"]))
+    course.work(code("a", "x = 1"), code("b", "mine = 2", tags=["lab"]))
+    course.release(code("a", "x = 2"), code("b", "# Your analysis.", tags=["lab"]))
+    assert course.sources() == ["x = 2", "mine = 2", "!"]
+    assert "_old_" not in course.cells()[-1].source
+
+
 def test_cells_are_known_without_their_ids(course):
     course.release(prose("a", "old"), code("b", f"def f(): ...\n{CHECK}"), prose("c", "end"))
     answer = f"def f(): return 1\n{CHECK}"
