@@ -593,7 +593,8 @@ SHIP = Choice(
 def errors_to_expect() -> Iterator[float]:
     """The spare rows had no say in the choice, so their score is free of the winner's curse. They
     are few, though, and a handful of odd fuels make much of the error, so it is worth quoting the
-    cross-validated figure beside it."""
+    cross-validated figure beside it. (A training error can land in this range too, but only by
+    luck.)"""
     for name in sorted(set(models_to_ship())):
         yield fuel_rmse(name, on_spare=True)
         for errors in fuel_folds(name):
@@ -690,14 +691,15 @@ def choose_a_fuel_model() -> tuple[str, float, str]:
     plans = {"A": (five[:1], 1), "B": (five[:3], 2), "C": (five, 1), "D": (five, 2), "E": (five, 3)}
     folds = KFold(10, shuffle=True, random_state=0)
 
-    rows = []
-    for name, (columns, degree) in plans.items():
+    table: dict = {"model": list(plans), "training": [], "validation": [], "se": []}
+    for columns, degree in plans.values():
         X, y = fuels[columns], fuels["hhv"]
         model = make_pipeline(StandardScaler(), PolynomialFeatures(degree), LinearRegression())
         errors = -cross_val_score(model, X, y, cv=folds, scoring="neg_mean_squared_error")
-        training = np.mean((y - model.fit(X, y).predict(X)) ** 2)
-        rows.append([name, training, errors.mean(), errors.std(ddof=1) / np.sqrt(10)])
-    scores = pd.DataFrame(rows, columns=["model", "training", "validation", "se"])
+        table["training"].append(np.mean((y - model.fit(X, y).predict(X)) ** 2))
+        table["validation"].append(errors.mean())
+        table["se"].append(errors.std(ddof=1) / np.sqrt(10))
+    scores = pd.DataFrame(table)
     best = scores.loc[scores["validation"].idxmin()]
     bar = best["validation"] + best["se"]
     print(scores.round(2))

@@ -86,6 +86,21 @@ class TestPreparingData(Lesson):
         assert run["car_rmse"]["grouped by make"] == approx(5000, abs=250)
         assert run["car_rmse"]["in the file's order"] == approx(5000, abs=250)
 
+    def test_the_lessons_own_recipe_is_told_about_its_pool_in_the_lab(self, run):
+        known = helpers.load("ames").query("neighborhood != 'Somerset'")
+        X, y = known.drop(columns="sale_price"), known["sale_price"]
+        folds = GroupKFold(5, shuffle=True, random_state=0)
+        everything = X.select_dtypes(include="number"), X.select_dtypes(exclude="number")
+        for finding, numbers, words, mistake in [
+            ("07/lab-his-model", ["gr_liv_area"], ["neighborhood"], "pools_his_strangers"),
+            ("07/lab-error", *map(list, everything), "scores_the_pool"),
+        ]:
+            branches = [("numbers", run["fill"], numbers), ("words", run["pool"], words)]
+            model = clone(run["pricer"])
+            model.set_params(pipeline__columntransformer__transformers=branches)
+            error = run["cv_rmse"](model, X, y, folds, X["neighborhood"])
+            assert helpers.check(finding, error).mistake == mistake
+
     def test_shuffled_weeks_hide_a_useless_forecast(self, run):
         assert run["forward"] > 10 * run["mixed"]
 
