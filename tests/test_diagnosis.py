@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 import sklearn
 import torch
@@ -58,6 +59,11 @@ def advice(verdict):
 )
 def test_a_slip_is_named_with_no_help_from_the_key(answer, said):
     assert said in advice(judge.judge(GAPS, answer))
+
+
+@pytest.mark.parametrize("result", [pd.Series(["a"]), np.array(["a"]), {1, 2}, object])
+def test_a_result_that_cannot_be_compared_is_not_called_random(result):
+    assert "each time" not in judge.judge(GAPS, lambda a, b: result).message
 
 
 def test_each_part_of_a_result_is_diagnosed():

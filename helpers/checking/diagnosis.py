@@ -123,8 +123,9 @@ def _wrong_values(trial: Trial) -> str | None:
     if any(result.error or result.value is None for result in results):
         return None
     exercise, got = trial.exercise, [result.value for result in results]
-    again = attempt(trial.answer, trial.cases[trial.failed])
-    if not alike(again, results[trial.failed], exercise.tolerance):
+    first, again = results[trial.failed], attempt(trial.answer, trial.cases[trial.failed])
+    comparable = alike(first, first, exercise.tolerance)  # a Series of words, for one, is not
+    if comparable and not alike(again, first, exercise.tolerance):
         return (
             "Your function gives another result each time on the same input. Is something "
             "shuffled with no `random_state`, or does training stop before it has left its "
