@@ -673,6 +673,13 @@ def carries_on_a_wiggle() -> Iterator[float]:
         yield sea_fit("spline", 12, strength)[-1, 2]
 
 
+def borrows_the_lessons_strength() -> Iterator[float]:
+    """That is cool for March. It is what the lesson's λ of 0.1 gives, but a strength that suits one
+    record need not suit another: backtest some stronger ones. If your trend is stiff already, check
+    that you read off the right month."""
+    yield sea_fit("spline", 12, 0.1)[-1, 2]
+
+
 def forecasts_no_season() -> Iterator[float]:
     """That is about the mean of a whole year. Is March an average month? Add the season to the
     trend."""
@@ -683,13 +690,13 @@ def forecasts_no_season() -> Iterator[float]:
 MARCH = Number(
     "10/lab-march",
     march_forecasts,
-    [carries_on_a_wiggle, forecasts_no_season],
+    [carries_on_a_wiggle, borrows_the_lessons_strength, forecasts_no_season],
     hints=[
         "Fit a trend plus a season. How much should the trend bend? Rehearse the task to find out.",
         "Let the trend's knots run up to 2021. Keep the fitted `SplineTransformer`s, so that you "
         "can `transform` the new date, `[[2020 + 2.5 / 12]]`, into the same columns.",
     ],
-    slack=0.3,
+    slack=0.2,
 )
 
 
@@ -726,9 +733,9 @@ def backtests_a_bendy_trend() -> Iterator[float]:
     """That may be an honest score, but it is a bendy trend's, and worse than she could do with no
     trend at all. Backtest some stronger penalties."""
     for strength in [1e-4, 1e-3, 0.01, 0.1]:
-        yield np.array(
-            [backtest_rmse("spline", 12, strength, cut) for cut in range(1975, 2002)]
-        ).mean()
+        scores = np.array([backtest_rmse("spline", 12, strength, cut) for cut in range(1970, 2002)])
+        yield scores[:13].mean()  # the lesson's cut-offs
+        yield from (scores[first:].mean() for first in [0, 5, 10, 15, 20])
 
 
 MISS = Number(
@@ -773,6 +780,7 @@ def forecast_the_sea() -> tuple[float, float, float, float]:
         backtest[strength] = sum(scores) / len(scores)
         print(f"λ = {strength}: backtest RMSE {backtest[strength]:.1f} °C")
 
+    # The strongest wins, but its trend is nearly a line already, so the list can stop there.
     best, n = pd.Series(backtest).idxmin(), len(y)
     y_hat = Ridge(alpha=n * best).fit(both[:n], y).predict(both)
     by_year = y_hat.reshape(-1, 12)  # a row for each year from 1950, and a column for each month

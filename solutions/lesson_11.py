@@ -728,6 +728,15 @@ def gives_every_house_one_margin() -> Iterator[tuple[float, float]]:
             yield middle - 2 * spread, middle + 2 * spread
 
 
+def logs_only_the_price() -> Iterator[tuple[float, float]]:
+    """That is the range from a line of log price on the raw area. Its residuals arch, and the
+    misfit widens the range. Which other way of taking logs gives a straighter band?"""
+    area, price, _ = town()
+    line = np.polyfit(area, np.log(price), 1)
+    spread = np.std(np.log(price) - np.polyval(line, area))
+    yield tuple(np.exp(np.polyval(line, AREA) + np.array([-2, 2]) * spread))
+
+
 def goes_one_sd_each_way() -> Iterator[tuple[float, float]]:
     """That reaches one SD to each side, which is meant to hold about two houses in three. How many
     SDs hold 19 in 20?"""
@@ -744,7 +753,12 @@ def leaves_the_ends_in_logs() -> Iterator[tuple[float, float]]:
 RANGE = Interval(
     "11/lab-range",
     ranges,
-    [gives_every_house_one_margin, goes_one_sd_each_way, leaves_the_ends_in_logs],
+    [
+        gives_every_house_one_margin,
+        logs_only_the_price,
+        goes_one_sd_each_way,
+        leaves_the_ends_in_logs,
+    ],
     hints=[
         "On which scale are the residuals about as wide for small houses as for large ones?",
         "Go two SDs of the residuals to each side of the predicted log, then convert both ends.",

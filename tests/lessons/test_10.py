@@ -142,6 +142,17 @@ class TestSmoothingAndAdditiveModels(Lesson):
             "scores_the_filling_of_gaps",
         )
 
+    def test_in_the_lab_the_lessons_strength_is_named_and_stronger_ones_pass(self, run):
+        date, y = np.append(run["sea"]["date"], 2020 + 2.5 / 12)[:, None], run["sea"]["temperature"]
+        bumps = SplineTransformer(knots=np.arange(1950, 2022)[:, None]).fit_transform(date)
+        both = np.hstack([run["hinge_columns"](bumps), 1000 * run["periodic"].transform(date)])
+        borrowed, *stiffer = (
+            helpers.check("10/lab-march", model.fit(both[:-1], y).predict(both[-1:])[0])
+            for model in (Ridge(alpha=len(y) * strength) for strength in [0.1, 1, 100, 10_000])
+        )
+        assert borrowed.mistake == "borrows_the_lessons_strength"
+        assert [result.status for result in stiffer] == ["right"] * 3
+
 
 def test_smoothing_a_cycle_damps_each_frequency_as_theory_says():
     exercise = key.find("10/smooth-cycle", key.Exercise)

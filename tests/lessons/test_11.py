@@ -68,3 +68,11 @@ class TestTransformingTheOutput(Lesson):
         near = hidden["sale_price"][np.abs(hidden["gr_liv_area"] - 1000) <= 100]
         assert helpers.check("11/lab-house", near.median()).status == "right"
         assert helpers.check("11/lab-range", tuple(near.quantile([0.025, 0.975]))).status == "right"
+
+    def test_in_the_lab_logging_only_the_price_arches_and_its_range_is_named(self, run):
+        area, log_price = run["sold"]["gr_liv_area"], np.log(run["sold"]["sale_price"])
+        line = np.polyfit(area, log_price, 1)
+        residuals = log_price - np.polyval(line, area)
+        assert max(residuals[area < 800].mean(), residuals[area > 3000].mean()) < -0.1
+        ends = np.exp(np.polyval(line, 1000) + np.array([-2, 2]) * residuals.std())
+        assert helpers.check("11/lab-range", tuple(ends)).mistake == "logs_only_the_price"
