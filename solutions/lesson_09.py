@@ -657,9 +657,9 @@ def mixes_the_years() -> Iterator[float]:
 
 
 def is_too_stiff() -> Iterator[float]:
-    """That looks like a line or a parabola, which cannot follow the steep climb among the poorest
-    countries. Draw it over the points, and compare it with the countries near 1,000 dollars."""
-    for degree in [1, 2]:
+    """That looks like a line, a parabola or a cubic, which cannot follow the steep climb among the
+    poorest countries. Draw it over the points, and compare it with those near 1,000 dollars."""
+    for degree in [1, 2, 3]:
         yield at_1000(polynomial_curve(*countries(), degree))
 
 
@@ -699,10 +699,17 @@ def follows_a_line() -> Iterator[float]:
         yield levels_off(polynomial_curve(*countries(first_year), 1))
 
 
+def overshoots() -> Iterator[float]:
+    """A parabola or a cubic gives about that: the steep start carries it too high, too soon. Draw
+    your curve over the points. If it runs above them there, try a spline with a few knots."""
+    for degree in [2, 3]:
+        yield levels_off(polynomial_curve(*countries(), degree))
+
+
 LEVEL = Number(
     "09/lab-level",
     levelling_incomes,
-    [takes_the_elbow, follows_a_line],
+    [takes_the_elbow, follows_a_line, overshoots],
     hints=[
         "Predict along a fine grid of incomes that ends at 40,000 dollars.",
         "If `curve` holds those predictions, the mask `curve >= curve[-1] - 2` picks the incomes "

@@ -72,3 +72,14 @@ def test_the_countries_themselves_climb_and_then_level_off_as_the_lab_says():
     assert helpers.check("09/lab-poor", life(600, 1400)).status == "right"
     assert life(5_000, 15_000) < life(35_000, 50_000) - 5
     assert life(25_000, 35_000) == approx(life(35_000, 50_000), abs=1)
+
+
+def test_the_lab_names_a_cubic_that_starts_too_high_and_peaks_too_soon():
+    latest = helpers.load("gapminder").query("year == 2007")
+    cubic = np.polynomial.Polynomial.fit(latest["gdpPercap"], latest["lifeExp"], 3)
+    grid = np.linspace(300, 40_000, 400)
+    level = grid[cubic(grid) >= cubic(40_000) - 2].min()
+    nearby = latest["lifeExp"][(latest["gdpPercap"] - level).abs() < 5000]
+    assert cubic(level) > nearby.mean()
+    assert helpers.check("09/lab-poor", cubic(1000)).mistake == "is_too_stiff"
+    assert helpers.check("09/lab-level", level).mistake == "overshoots"
