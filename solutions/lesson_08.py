@@ -645,8 +645,9 @@ def scores_the_training_rows() -> Iterator[float]:
 
 
 def misses_the_valley() -> Iterator[float]:
-    """That may be an honest score, but a much better model is within reach. It is what no penalty
-    gives, or one that is far too strong. Plot the score against a wide range of alphas."""
+    """That may be an honest score, but a much better model is within reach. The penalty may be
+    missing or far too strong: plot the score against a wide range of alphas. Or, if a lasso warned
+    you, it ran out of steps: raise `max_iter`, or try ridge."""
     from sklearn.linear_model import LinearRegression
     from sklearn.model_selection import KFold, cross_val_score
 
@@ -705,7 +706,8 @@ FAT = Predictions(
     fat_predictions,
     [leaves_it_unpenalised, penalises_too_hard],
     hints=[
-        "Fit the model that won your cross-validation to all of `known`.",
+        "Fit the model that won your cross-validation to all of `known`. A lasso that warns you "
+        "has not finished fitting.",
         "`waiting.columns` names the readings, so `known[waiting.columns]` has the same columns.",
     ],
     truth=lambda: samples()[1]["fat"],
