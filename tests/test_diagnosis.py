@@ -63,7 +63,8 @@ def test_a_slip_is_named_with_no_help_from_the_key(answer, said):
 
 @pytest.mark.parametrize("result", [pd.Series(["a"]), np.array(["a"]), {1, 2}, object])
 def test_a_result_that_cannot_be_compared_is_not_called_random(result):
-    assert "each time" not in judge.judge(GAPS, lambda a, b: result).message
+    verdict = judge.judge(GAPS, lambda a, b: result)
+    assert verdict.status == "wrong" and "each time" not in verdict.message
 
 
 def test_each_part_of_a_result_is_diagnosed():
