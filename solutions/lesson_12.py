@@ -548,16 +548,29 @@ def poisson_fits() -> list[tuple[float, float, np.ndarray]]:
 
 def ratios() -> list[float]:
     """Visits when paying 95%, over visits when care is free."""
-    return [paying / free for free, paying, _ in poisson_fits()]
+    fits = [visit_model(plan, *HEALTH[:n]) for plan in ["line", "levels"] for n in [1, 2, 5]]
+    return [paying / free for free, paying, _ in fits]
 
 
 def changes() -> Iterator[float]:
     """Visits fall by about two fifths. Allowing for health hardly moves that figure, because the
     plans were dealt out at random, and so have much the same mix of people."""
     yield from (100 * (ratio - 1) for ratio in ratios())
-    for plan in PLANS:
+    for plan in ["line", "levels"]:
         for free, paying, _ in [visit_model(plan), visit_model(plan, *HEALTH, most=30)]:
             yield 100 * (paying / free - 1)
+
+
+def adds_one_and_logs() -> Iterator[float]:
+    """That fall is too small: compare it with the plans' plain means. Did you use `log1p`? On the
+    visits, it gives the change in 1 + visits. On the share paid, it forces most of the fall into
+    the first step, from 0 to 25%. A Poisson model needs neither."""
+    for health in [[], HEALTH]:
+        free, paying, _ = visit_model("log", *health)
+        yield 100 * (paying / free - 1)
+        for plan in ["line", "levels"]:
+            free, paying, _ = visit_model(plan, *health, method="log1p")
+            yield 100 * ((1 + paying) / (1 + free) - 1)
 
 
 def reads_the_coefficient() -> Iterator[float]:
@@ -607,6 +620,7 @@ CHANGE = Number(
     "12/lab-change",
     changes,
     [
+        adds_one_and_logs,
         reads_the_coefficient,
         takes_one_point,
         penalises_the_plans,

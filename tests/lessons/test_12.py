@@ -197,6 +197,17 @@ class TestTheLab:
         changes = np.array(key.find("12/lab-change", Number).accepted)
         assert np.abs(changes - 100 * np.expm1(95 * fit.params["pays"])).min() < 1e-4
 
+    @pytest.mark.parametrize(
+        ("formula", "model", "step"),
+        [("np.log1p(mdvis) ~ pays", smf.ols, 95), ("mdvis ~ lncoins", smf.poisson, np.log(96))],
+    )
+    def test_log1p_understates_the_fall_and_is_named(self, people, formula, model, step):
+        slope = model(f"{formula} + {self.HEALTH}", people).fit().params.iloc[1]
+        change, means = 100 * np.expm1(step * slope), people.groupby("pays")["mdvis"].mean()
+        assert change > 100 * (means[95] / means[0] - 1) + 5
+        verdict = helpers.check("12/lab-change", change)
+        assert verdict.status == "wrong" and "log1p" in verdict.message
+
     def test_poisson_expects_far_too_few_zeros_on_every_plan(self, people):
         means = smf.poisson(f"mdvis ~ C(pays) + {self.HEALTH}", people).fit(disp=0).predict()
         zeros = people.assign(expected=np.exp(-means), seen=people["mdvis"] == 0)
