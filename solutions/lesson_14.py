@@ -816,10 +816,25 @@ def reads_the_intercept() -> Iterator[np.ndarray]:
     yield around(fit.weights[0], fit.t * fit.se[0])
 
 
+def reads_a_curve() -> Iterator[np.ndarray]:
+    """That is one coefficient of a quadratic, which is the curve's slope at a single count. She
+    wants one figure for all counts, and that is the slope of a straight line."""
+    rate, temp = crickets()
+    for u in [rate - CHIRPS, rate]:
+        fit = least_squares(temp, u, u**2)
+        yield around(fit.weights[1], fit.t * fit.se[1])
+
+
 SLOPE = Interval(
     "14/lab-slope",
     slope_ranges,
-    [pools_the_slopes, counts_chirps_per_degree, allows_one_standard_error, reads_the_intercept],
+    [
+        pools_the_slopes,
+        counts_chirps_per_degree,
+        allows_one_standard_error,
+        reads_the_intercept,
+        reads_a_curve,
+    ],
     hints=[
         "Degrees for each chirp is a coefficient of the line that you have already fitted.",
         "`conf_int()` has a row for each coefficient. Or bootstrap the slope.",
@@ -848,7 +863,7 @@ def judges_by_both_species() -> Iterator[str]:
 
 def finds_it_near_enough() -> Iterator[str]:
     """It looks near, but nearness is measured in standard errors. The summary's p-value is no help,
-    since that tests a slope of zero. Is his slope inside your interval?"""
+    since that tests a slope of zero. Is his slope inside your straight line's interval?"""
     yield "plausible"
 
 
