@@ -689,6 +689,16 @@ def fits_the_seven_columns() -> Iterator[float]:
     yield r2_of(seen("plain"))
 
 
+def fits_the_unscaled_features() -> Iterator[float]:
+    """That is what `LinearRegression` gives on `features`. Their sizes differ so hugely that it
+    discards some as rounding error, as it did lesson 5's raw powers. Give it `scaled`."""
+    designs, y, _ = contest()
+    X = designs["plain"][:, 1:]
+    features = with_squares(np.hstack([X[:, :5], 1 / X[:, 5:]]))
+    u, v = features - features.mean(axis=0), y - y.mean()
+    yield r2_of(v - u @ np.linalg.lstsq(u, v, rcond=1e-6)[0])
+
+
 def holds_cars_out() -> Iterator[float]:
     """That is a score on held-out cars. To learn whether the loop finished, judge it at its own
     job, which was to fit the training cars."""
@@ -698,7 +708,7 @@ def holds_cars_out() -> Iterator[float]:
 FINISHED = Number(
     "15/lab-finished",
     best_scores,
-    [trusts_the_loop, fits_the_seven_columns, holds_cars_out],
+    [trusts_the_loop, fits_the_seven_columns, fits_the_unscaled_features, holds_cars_out],
     hints=[
         "The model is a weighted sum of 14 columns, and its loss is the MSE. What else fits that?",
         "Fit `LinearRegression` to `scaled` and `y`, and take its `score` on the same cars.",
@@ -867,6 +877,13 @@ def spans_single_cars() -> Iterator[np.ndarray]:
     yield middle_95(savings())
 
 
+def ignores_the_pairing() -> Iterator[np.ndarray]:
+    """That adds the doubts about the two MSEs as if they were independent. But a car that is hard
+    for one model is hard for the other. Subtract car by car first."""
+    variance = sum(np.var(left_out(model) ** 2 / 1e6, ddof=1) for model in ["plain", "curved"])
+    yield savings().mean() + np.array([-2, 2]) * np.sqrt(variance / len(savings()))
+
+
 def counts_in_squared_dollars() -> Iterator[np.ndarray]:
     """That is in squared dollars. Divide both ends by a million."""
     return (ends * 1e6 for ends in saving_intervals())
@@ -880,6 +897,7 @@ SAVING = Interval(
         drops_the_awkward_car,
         compares_training_errors,
         spans_single_cars,
+        ignores_the_pairing,
         counts_in_squared_dollars,
     ],
     hints=[
@@ -1001,7 +1019,7 @@ CONVERGED = Quiz(
         "It may have arrived, or be crawling along a canyon.": "The floor of a canyon is almost "
         "level, so the loss hardly changes while the weights are still far from their final "
         "values. Correlated features make such canyons.",
-        "It is stuck in a local minimum, and needs a different start.": "A linear model's squared "
+        "It is stuck in the wrong dip, and needs a different start.": "A linear model's squared "
         "error is a single bowl, with no other dips to get stuck in. Another start would meet the "
         "same canyon.",
     },

@@ -5,9 +5,11 @@ import numpy as np
 from pytest import approx
 from scipy.interpolate import BSpline
 from sklearn.ensemble import GradientBoostingRegressor
+from sklearn.linear_model import LinearRegression
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.preprocessing import StandardScaler
 
+import helpers
 from course_tools import notebooks
 from helpers import key
 from helpers.findings import Finding
@@ -127,6 +129,12 @@ class TestCarPrices(Lesson):
         _, *ends = run["saving"](errors["plain"], errors["curved"])
         assert key.find("15/lab-saving", Finding).fault(np.array(ends)) is None
         assert set(key.find("15/lab-verdict", Finding).accepted) == {"neither"}
+
+    def test_a_fit_to_the_unscaled_features_is_not_blamed_on_the_loop(self, run):
+        features, y = run["features"], run["y"]
+        model = LinearRegression().fit(features, y)
+        verdict = helpers.check("15/lab-finished", model.score(features, y))
+        assert verdict.mistake == ("fits_the_unscaled_features" if model.rank_ < 14 else None)
 
     def test_the_debrief_needs_no_variable_that_a_learner_is_likely_to_reuse(self, run):
         sources = [source for source, _ in run.history]
