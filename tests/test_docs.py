@@ -43,7 +43,7 @@ def test_a_lesson_has_notes_on_each_explorer_and_a_week_in_the_term(number):
 
 def test_the_plans_use_the_lessons_own_minutes_and_sections():
     plans = text(DOCS / "teaching.md")
-    taster, _, rest = plans.partition("## A 90-minute")[2].partition("## The two-day")
+    taster, _, rest = plans.partition("## A 90-minute")[2].partition("## The core")
     rows = re.findall(r"\| (\d+) \| \[\d+\]\(\.\./notebooks/(\d\d)\S+ (.*)", taster)
     assert sum(int(row[0]) for row in rows) == 90
     for _, number, advice in rows:
@@ -54,7 +54,7 @@ def test_the_plans_use_the_lessons_own_minutes_and_sections():
 
 
 def test_the_core_builds_only_on_the_core():
-    core = {"00", "01", "02", "03", "04", "05", "09", "11"}
+    core = {"00", "00b", "01", "02", "03", "04", "05", "09", "11"}
     for number in core - {"00"}:
         assert set() < set(timing(number).builds_on) <= core
 
