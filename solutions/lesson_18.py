@@ -15,6 +15,7 @@ from helpers.values import numbers
 TIERS = {"gold": 6.2, "silver": 7.0, "bronze": 8.0}  # the RMSE to get under, in MPa
 FEATURE_TARGET = 7.6
 COVERAGE, WIDEST = (0.83, 0.97), 28.0
+LOW_COVERAGE = 0.87  # a pass below this comes with a caution
 # On these splits the models rank as they do in cross-validation, and the intervals cover about 90%.
 FINAL_SEED, INTERVAL_SEED = 1, 6
 SECONDS = 600  # for milestones 5 and 6, which may train a net or search a grid in every fold
@@ -425,7 +426,9 @@ def assess_features(result: Any, X: pd.DataFrame) -> Assessment:
     score = f"a linear model on your features has a grouped RMSE of **{error:.2f} MPa**."
     if error >= FEATURE_TARGET:
         mended = grouped_rmse(model, np.c_[copies, np.log(recipes["age"])], y, mixes)
-        clue = " Your features miss the bend in `age`." if mended < FEATURE_TARGET else ""
+        clue = ""
+        if mended < min(FEATURE_TARGET, error - 0.2):  # any spare column can shave off a little
+            clue = " Your features miss some of the bend in `age`."
         return False, f"{score} It needs to be under {FEATURE_TARGET}.{clue}"
     return True, f"On unseen mixes, {score}"
 
@@ -433,6 +436,12 @@ def assess_features(result: Any, X: pd.DataFrame) -> Assessment:
 def logs_everything(X: pd.DataFrame) -> pd.DataFrame:
     """The log of zero is minus infinity. Take logs only of columns that are always positive."""
     return np.log(X)
+
+
+def logs_one_plus_everything(X: pd.DataFrame) -> pd.DataFrame:
+    """That bends every column, including those that a line suited. Take the log only where a
+    residual plot asks for it."""
+    return np.log1p(X)
 
 
 def only_standardises(X: pd.DataFrame) -> pd.DataFrame:
@@ -456,7 +465,13 @@ FEATURES = Exercise(
     make_features,
     cases=tables_of_predictors,
     assess=assess_features,
-    mistakes=[logs_everything, only_standardises, squares_the_age, keeps_the_columns],
+    mistakes=[
+        logs_everything,
+        logs_one_plus_everything,
+        only_standardises,
+        squares_the_age,
+        keeps_the_columns,
+    ],
     hints=[
         "Fit a plain linear model, and plot its residuals against each predictor. One plot arches.",
         "Ages run from 1 day to 365, and the early days matter most. Try the log of that column.",
@@ -573,6 +588,11 @@ def assess_interval(
         return False, f"{score} wide. Above {COVERAGE[1]:.0%}, they are wider than they need be."
     if width >= WIDEST:
         return False, f"{score} wide. To get under {WIDEST:.0f} MPa, improve the model."
+    if covered < LOW_COVERAGE:
+        return True, (
+            f"On unseen mixes, {score} wide. That passes, but it is short of 90%. It may be luck, "
+            "or a margin from folds that put one mix on both sides: do yours keep mixes whole?"
+        )
     return True, f"On unseen mixes, {score} wide."
 
 

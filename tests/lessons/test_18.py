@@ -6,7 +6,7 @@ from scipy.spatial.distance import cdist
 from sklearn.base import clone
 from sklearn.ensemble import GradientBoostingRegressor, HistGradientBoostingRegressor
 from sklearn.linear_model import LinearRegression, Ridge
-from sklearn.model_selection import GroupKFold, cross_val_predict, train_test_split
+from sklearn.model_selection import GroupKFold, KFold, cross_val_predict, train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import SplineTransformer
 
@@ -198,6 +198,26 @@ def test_age_is_blamed_only_when_its_log_would_mend_the_features():
     lost = helpers.check("18/features", lambda X: np.log(X[["age", "water"]]))
     assert ratio.status == lost.status == "wrong"
     assert "bend in `age`" in ratio.message and "bend in `age`" not in lost.message
+
+
+def test_age_is_not_blamed_when_it_has_been_logged_along_with_the_rest():
+    verdict = helpers.check("18/features", lambda X: np.log(X + 1))
+    assert verdict.status == "wrong" and "bend in `age`" not in verdict.message
+    assert "bends every column" in verdict.message
+
+
+def test_a_margin_from_shuffled_folds_scrapes_through_with_a_caution():
+    def shuffled(X_train, y_train, X_new):
+        model = GradientBoostingRegressor(
+            n_estimators=300, subsample=0.7, max_features=3, random_state=0
+        )
+        folds = KFold(5, shuffle=True, random_state=0)
+        misses = y_train - cross_val_predict(model, X_train, y_train, cv=folds)
+        margin, y_hat = np.quantile(np.abs(misses), 0.9), model.fit(X_train, y_train).predict(X_new)
+        return y_hat - margin, y_hat + margin
+
+    assert "keep mixes whole" in helpers.check("18/interval", shuffled).message
+    assert "keep mixes whole" not in helpers.check("18/interval", key.predict_interval).message
 
 
 def test_labels_may_be_strings():
