@@ -95,3 +95,10 @@ class TestAccuracyAndScale(Lesson):
         flexible = np.std(y - spline_at(x, x, y, knots=12))
         assert np.std(y - filip.design @ filip.certified) < 1.25 * flexible
         assert np.std(y - run["default"].predict(filip.design[:, 1:])) > 2 * flexible
+
+    def test_the_examples_worked_by_hand_are_right(self, run):
+        X, y = run["four_X"], run["four_y"]
+        triangle = np.linalg.qr(np.column_stack([X, y]), mode="r")
+        assert np.abs(triangle) == approx(np.array([[2, 4, 10], [0, 2, 4], [0, 0, 2]]))
+        assert np.linalg.svd(run["twins"], compute_uv=False) == approx([1.8, 0.2])
+        assert np.linalg.cond(run["twins"].T @ run["twins"]) == approx(81)

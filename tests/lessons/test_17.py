@@ -70,3 +70,7 @@ class TestBeyondPython(Lesson):
 
     def test_the_trees_miss_lesson_15s_cars_by_a_quarter_less_than_its_splines(self, run):
         assert run["car_rmse"] / quoted("15")[0] == approx(0.75, abs=0.03)
+
+    def test_sdca_on_two_rows_goes_as_the_table_says(self, run):
+        after_each_epoch = run["sdca"](np.array([[1], [-1]]), np.array([3, -3]), 1, epochs=2)
+        assert after_each_epoch.ravel() == approx([2.25, 2.0625])
