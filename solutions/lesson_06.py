@@ -691,14 +691,15 @@ def choose_a_fuel_model() -> tuple[str, float, str]:
     plans = {"A": (five[:1], 1), "B": (five[:3], 2), "C": (five, 1), "D": (five, 2), "E": (five, 3)}
     folds = KFold(10, shuffle=True, random_state=0)
 
-    table: dict = {"model": list(plans), "training": [], "validation": [], "se": []}
+    training, validation, se = [], [], []
     for columns, degree in plans.values():
         X, y = fuels[columns], fuels["hhv"]
         model = make_pipeline(StandardScaler(), PolynomialFeatures(degree), LinearRegression())
         errors = -cross_val_score(model, X, y, cv=folds, scoring="neg_mean_squared_error")
-        table["training"].append(np.mean((y - model.fit(X, y).predict(X)) ** 2))
-        table["validation"].append(errors.mean())
-        table["se"].append(errors.std(ddof=1) / np.sqrt(10))
+        training.append(np.mean((y - model.fit(X, y).predict(X)) ** 2))
+        validation.append(errors.mean())
+        se.append(errors.std(ddof=1) / np.sqrt(10))
+    table = {"model": list(plans), "training": training, "validation": validation, "se": se}
     scores = pd.DataFrame(table)
     best = scores.loc[scores["validation"].idxmin()]
     bar = best["validation"] + best["se"]

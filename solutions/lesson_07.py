@@ -836,6 +836,7 @@ def value_somerset() -> tuple[float, float, np.ndarray]:
     somerset = ames[ames["neighborhood"] == "Somerset"].drop(columns="sale_price")
     X, y, place = known.drop(columns="sale_price"), known["sale_price"], known["neighborhood"]
 
+    # Longitude and latitude stay out: with them, the error in new neighbourhoods is higher.
     numbers = list(
         X.drop(columns=["longitude", "latitude"]).select_dtypes(include="number").columns
     )
@@ -848,6 +849,7 @@ def value_somerset() -> tuple[float, float, np.ndarray]:
     folds = GroupKFold(5, shuffle=True, random_state=0)
     models, squares, rmse = {}, {}, {}
     for name, (scaled, encoded) in plans.items():
+        # The lesson's pool would price a new neighbourhood by three sales in two tiny ones.
         encoder = OneHotEncoder(handle_unknown="ignore", sparse_output=False)
         branches = [("numbers", StandardScaler(), scaled), ("words", encoder, encoded)]
         models[name] = make_pipeline(ColumnTransformer(branches), LinearRegression())
