@@ -831,9 +831,9 @@ def choose_a_fuel() -> tuple[str, float, float, str]:
     print(pd.DataFrame({"MJ per kg": heat, "MJ per dollar": value}).round(1))
 
     fig, ax = plt.subplots()
-    ax.scatter(x, y, color="0.7", label="fuels that were burnt")
+    ax.scatter(x, y, color="0.7", label="fuels that were burnt")  # "0.7" is a light grey
     ax.plot(x, b + w * x, color="black", label="the rule")
-    ax.scatter(carbon, heat, color="C1", s=120, label="husks, wood and charcoal")
+    ax.scatter(carbon, heat, color="C1", s=120, label="husks, wood and charcoal")  # s is the size
     ax.set(title="Heat rises steadily with carbon, apart from a few strays")
     ax.set(xlabel="Carbon (% by weight)", ylabel="Heating value (MJ per kg)")
     ax.legend()

@@ -814,7 +814,9 @@ def try_the_machine() -> tuple[float, float, np.ndarray, str]:
     1.31 MJ per kg and all five elements 1.25: a cut of 4%, where you asked for 20%. More training
     would not help, since both loss curves are level long before the end, and each neuron's
     training RMSE matches the exact least-squares fit. Another split would give somewhat different
-    figures, but even on its own training rows the five-input neuron gains only 2%."""
+    figures, but even on its own training rows the five-input neuron gains only 2%. (Both
+    neurons score worse on `train` than on `valid`. That is the luck of the split: one fuel, with
+    97% carbon and little heat, is missed by far more than any other, and it fell in `train`.)"""
     import torch
     from sklearn.linear_model import LinearRegression
     from sklearn.metrics import root_mean_squared_error
@@ -853,7 +855,8 @@ def try_the_machine() -> tuple[float, float, np.ndarray, str]:
 
     cut = 1 - unseen["all five"] / unseen["carbon"]
     print(f"Cut in RMSE: {cut:.0%} on valid, {1 - seen['all five'] / seen['carbon']:.0%} on train")
-    ax.set(title="Both neurons have converged, to nearly the same error", ylim=(1.4, 2))
+    ax.set(title="Both neurons have converged, to nearly the same error")
+    ax.set(ylim=(1.4, 2))  # show only these heights, so that a slow fall would be seen
     ax.set(xlabel="Epoch", ylabel="Training RMSE (MJ per kg)")
     ax.legend()
     plt.show()

@@ -71,3 +71,14 @@ class TestLab:
             assert verdict.status == "wrong" and "loss curve" in verdict.message
         assert "loss curve" not in helpers.check("03/lab-carbon", 1.0).message
         assert helpers.check("03/lab-lowest", 1.49).status == "right"
+
+    def test_one_odd_fuel_makes_the_training_rows_the_harder_to_predict(self):
+        train, valid = train_test_split(helpers.load("biomass"), test_size=0.25, random_state=1)
+        for c in [["carbon"], self.elements]:
+            model = LinearRegression().fit(train[c], train["hhv"])
+            seen, unseen = ((rows["hhv"] - model.predict(rows[c])) ** 2 for rows in [train, valid])
+            odd = seen.idxmax()
+            rest = seen.drop(odd)
+            assert round(train.loc[odd, "carbon"]) == 97
+            assert seen[odd] > 2 * max(rest.max(), unseen.max())
+            assert rest.mean() < unseen.mean() < seen.mean()
