@@ -66,7 +66,7 @@ def closing(
         doubts += [f"  For {name}: {doubt}" for doubt in _about_the_model(winner)]
     if len(waiting):
         lines += ["", "Rows without a target were predicted:", *about_rows(waiting)]
-    lines += ["", "Set aside:", *(by_reason(found.set_aside) or ["  nothing"])]
+    lines += ["", "Columns set aside:", *(by_reason(found.set_aside) or ["  nothing"])]
     return "\n".join([*lines, "", "Doubts:", *(doubts or ["  none found"])])
 
 
