@@ -837,7 +837,8 @@ SLOPE = Interval(
     ],
     hints=[
         "Degrees for each chirp is a coefficient of the line that you have already fitted.",
-        "`conf_int()` has a row for each coefficient. Or bootstrap the slope.",
+        "`conf_int()` has a row for each coefficient. If you fitted to pandas columns, `[1]` picks "
+        "a column of it, so fit to arrays. Or bootstrap the slope.",
     ],
     slack=0.002,
 )
