@@ -6,7 +6,7 @@ from collections import Counter
 from html import escape
 from pathlib import Path
 
-from course_tools.marking.finding import exercises
+from course_tools.marking.locating import exercises
 from course_tools.marking.outputs import Outputs
 from course_tools.marking.results import Result
 from course_tools.writing import write_whole

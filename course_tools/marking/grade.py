@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from course_tools.errors import UserError
 from course_tools.marking import feedback, gradebook, runners
-from course_tools.marking.finding import exercises
+from course_tools.marking.locating import exercises
 from course_tools.marking.outputs import Outputs
 from course_tools.marking.record import Record
 from course_tools.marking.results import Result, lessons_set

@@ -11,7 +11,7 @@ from threading import Lock
 
 from tqdm import tqdm
 
-from course_tools.marking.finding import Answer, exercises
+from course_tools.marking.locating import Answer, exercises
 from course_tools.marking.marks import MISSING, ORDER, SLOW_SET_UP, Limits, Mark
 from course_tools.marking.record import Record
 from course_tools.marking.results import Result

@@ -14,7 +14,7 @@ from functools import cache, cached_property
 from itertools import count
 from pathlib import Path, PurePosixPath
 
-from course_tools.marking.finding import Notebook
+from course_tools.marking.locating import Notebook
 from course_tools.notebooks import lesson_paths
 from helpers.checking.stored import Unreadable, read_cells
 

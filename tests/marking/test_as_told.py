@@ -7,7 +7,7 @@ import pytest
 from nbclient import NotebookClient
 
 from course_tools.marking import marks, runners
-from course_tools.marking.finding import FIRST_CELL, exercises
+from course_tools.marking.locating import FIRST_CELL, exercises
 from tests.marking.common import CHECK, RIGHT, grade, lay_out, notebook, rmse, totals, zipped
 
 POWER = "return np.mean((y - y_hat) ** 2) ** {}".format

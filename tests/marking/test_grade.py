@@ -6,7 +6,7 @@ import socket
 import pytest
 
 from course_tools.cli import main
-from course_tools.marking.finding import Notebook, exercises
+from course_tools.marking.locating import Notebook, exercises
 from helpers.checking.stored import read_cells
 from tests.marking.common import CHECK, RIGHT, grade, hand_in, rmse, totals
 from tests.running import LESSONS

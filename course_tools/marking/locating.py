@@ -1,4 +1,4 @@
-"""Finding a notebook's answers, and the code that each one needs. Nothing is run here.
+"""Locating a notebook's answers, and the code that each one needs. Nothing is run here.
 
 A notebook does not record the order in which its cells were run. So an answer comes in versions,
 one for each order that the student may have used, the likeliest first.
