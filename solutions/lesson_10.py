@@ -735,7 +735,8 @@ def backtests_a_bendy_trend() -> Iterator[float]:
     for strength in [1e-4, 1e-3, 0.01, 0.1]:
         scores = np.array([backtest_rmse("spline", 12, strength, cut) for cut in range(1970, 2002)])
         yield scores[:13].mean()  # the lesson's cut-offs
-        yield from (scores[first:].mean() for first in [0, 5, 10, 15, 20])
+        for step in [1, 2]:  # years between cut-offs
+            yield from (scores[first::step].mean() for first in [0, 5, 10, 15, 20])
 
 
 MISS = Number(
