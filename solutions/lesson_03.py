@@ -786,8 +786,9 @@ def gains() -> Iterator[float]:
 
 
 def decisions() -> Iterator[str]:
-    """Five inputs do a little better than one, but nothing like a fifth better. Carbon already
-    says nearly all that a weighted sum of these elements can."""
+    """On this split five inputs do a little better than one, but nothing like a fifth better, and
+    on others they do worse. Carbon already says nearly all that a weighted sum of these elements
+    can."""
     return ("buy" if gain >= WORTH_BUYING else "decline" for gain in gains())
 
 

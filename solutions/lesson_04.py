@@ -639,9 +639,9 @@ def price_a_bedroom() -> tuple[float, float, str, str]:
     figure that I would quote. That does not mean that a wall would cost you so much: one column
     halved the figure, and the table says nothing of kitchens or finish. It is space that goes with
     price: a new bedroom of 400 square feet goes with about 23,000 more, before the builder's
-    bill. That is an average: the plot suggests much less if the new bedroom is a fourth. (It also
-    shows one exception: in houses far smaller than yours, a third bedroom goes with a little
-    more.)"""
+    bill. That is an average: the plot suggests little or nothing if the new bedroom is a fourth.
+    (It also shows one exception: in houses far smaller than yours, a third bedroom goes with a
+    little more.)"""
     from sklearn.linear_model import LinearRegression
 
     houses = helpers.load("ames")

@@ -823,8 +823,8 @@ def value_somerset() -> tuple[float, float, np.ndarray]:
     about the house itself: its areas, rooms, age, kind, repair and type of sale. It leaves out the
     neighbourhood's name, which helps where you have sales and does harm where you have none. One
     job can be far from the average: most neighbourhoods come in under 41,000, and a few are missed
-    by twice that. So treat these prices as a first guess, and check them against the first sales
-    in Somerset."""
+    by twice that, some because of only two or three odd sales. So treat these prices as a first
+    guess, and check them against the first sales in Somerset."""
     from sklearn.compose import ColumnTransformer
     from sklearn.linear_model import LinearRegression
     from sklearn.model_selection import GroupKFold, cross_val_predict

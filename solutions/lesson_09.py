@@ -760,8 +760,8 @@ def follow_the_money() -> tuple[float, float, str]:
     1,000 dollars a head to 68 at 5,000. It then rose slowly to about 81, and had all but levelled
     off by roughly 30,000 dollars, though the curve is too flat there to name an exact point. No
     country reached 50,000, so the table says nothing about greater wealth. Nor does it show that
-    money itself lengthens life: rich and poor countries differ in much else, and a country
-    typically lies about 7 years from the curve."""
+    money itself lengthens life: rich and poor countries differ in much else. The curve's RMSE
+    is about 7 years, nearly all of it from the poorer countries."""
     from sklearn.linear_model import LinearRegression
     from sklearn.model_selection import KFold, cross_val_score
     from sklearn.pipeline import make_pipeline

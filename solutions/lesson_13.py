@@ -695,7 +695,8 @@ TYPICAL = Number(
 
 def prints_the_direction() -> Iterator[str]:
     """Leave out any one state, or change the loss, and the line still rises. But reasonable fits
-    run from about 16 to about 30, so the figure deserves a range and no decimals."""
+    run from about 16 to about 30, so the figure deserves a range and no decimals. Chance adds more
+    doubt still, which lesson 14 measures."""
     yield "direction"
 
 
@@ -733,9 +734,10 @@ def check_the_slope() -> tuple[str, float, float, str]:
     """Her slope of 24 leans on the District of Columbia, and falls to 16 without it. The District
     is a city and not a state, so it is fair to show it apart, as long as she says so. But 16 is no
     firmer: Mississippi pulls the other way, the slope without it is 30, and the median line gives
-    27. I would print: "Poorer states tend to have more violent crime. Each point of poverty goes
-    with roughly 15 to 30 more crimes per 100,000 people, depending on how the line is drawn." The
-    table compares states, and cannot show that poverty is the cause."""
+    27. I would print: "In 2009, poorer states tended to have more violent crime, though the link is
+    loose. Lines drawn in different ways give 15 to 30 more crimes per 100,000 people for each point
+    of poverty, and with so few states the true figure could lie well outside that range." The table
+    compares states, and cannot show that poverty is the cause."""
     from sklearn.linear_model import LinearRegression, QuantileRegressor
 
     states = helpers.load("statecrime")

@@ -851,7 +851,11 @@ def saving_intervals() -> Iterator[np.ndarray]:
     """It is wide because so much hangs on one car, which a resample may hold once, several times or
     not at all. For the same reason a bootstrap interval is lopsided, which an interval of two
     standard errors cannot show."""
-    return intervals_for_a_mean(savings())
+    from scipy.stats import bootstrap
+
+    yield from intervals_for_a_mean(savings())
+    for seed in range(4):  # SciPy's own bootstrap corrects for the skew, and reaches lower
+        yield np.array(bootstrap([savings()], np.mean, rng=seed).confidence_interval)
 
 
 def takes_plain_from_curved() -> Iterator[np.ndarray]:
