@@ -31,7 +31,7 @@ SPLIT_ERROR = "k * y[:k].var() + (len(y) - k) * y[k:].var()"
 RANK = "int(np.ceil((len(scores) + 1) * level))"
 
 NAMED = {
-    "piles_up_the_lifts": ("13/leverages", "np.eye(len(X))", "np.triu(np.ones((len(X),) * 2))"),
+    "piles_up_the_lifts": ("13/leverages", "lifted[row] = 1", "lifted[: row + 1] = 1"),
     "divides_only_once": ("13/most-influential", COOK, "e**2 * h / (1 - h)"),
     "takes_the_size_of_r": ("13/most-influential", COOK, "abs(e) / np.sqrt(1 - h) * h / (1 - h)"),
     "watches_only_the_slope": ("13/most-influential", COOK, "(e * u / (1 - h)) ** 2"),

@@ -7,10 +7,12 @@ import pytest
 
 from course_tools.cli import main
 from course_tools.marking.locating import Notebook, exercises
+from helpers import key
 from helpers.checking.stored import read_cells
 from tests.marking.common import CHECK, RIGHT, grade, hand_in, rmse, totals
 from tests.running import LESSONS
 
+FULL, FUNCTIONS = (len(key.entries("01", kind)) for kind in (key.Task, key.Exercise))
 ACCIDENTS = {
     "syntax": ("def rmse(y, y_hat)\n    return 1\n" + CHECK, "syntax error"),
     "loop": (rmse("while True:", "    try: sum(range(99))", "    except: pass"), "time limit"),
@@ -29,7 +31,7 @@ def test_an_accident_costs_one_exercise_and_is_named(options, tmp_path, request)
         hand_in(tmp_path / "class" / name / "a.ipynb", answer)
     rows = grade(tmp_path / "class", "--timeout", "3", *options)
     for name, (_, problem) in accidents.items():
-        assert (rows[name]["total"], rows[name]["notes"]) == ("5", f"01/rmse: {problem}")
+        assert (rows[name]["total"], rows[name]["notes"]) == (f"{FULL - 1}", f"01/rmse: {problem}")
 
 
 def test_marks_follow_the_answers_and_nothing_else(confined, tmp_path):
@@ -46,24 +48,24 @@ def test_marks_follow_the_answers_and_nothing_else(confined, tmp_path):
     folder = tmp_path / "class"
     wrong = rmse("return np.mean((y - y_hat) ** 2)")
     work = {
-        "solved": (6, None),
-        "moved": (6, None, lambda cells: cells[::-1]),
-        "retyped": (6, None, retyped),
-        "markdown": (6, None, as_markdown),
-        "no check": (6, rmse(RIGHT).replace(CHECK, "")),
-        "renamed": (6, rmse(RIGHT).replace("rmse(", "mine(").replace(", rmse", ", mine")),
-        "magic": (6, "%%time\n!echo hello\n" + rmse(RIGHT)),
-        "lesson's import": (6, rmse("return root_mean_squared_error(y, y_hat)")),
+        "solved": (FULL, None),
+        "moved": (FULL, None, lambda cells: cells[::-1]),
+        "retyped": (FUNCTIONS, None, retyped),
+        "markdown": (FUNCTIONS, None, as_markdown),
+        "no check": (FULL, rmse(RIGHT).replace(CHECK, "")),
+        "renamed": (FULL, rmse(RIGHT).replace("rmse(", "mine(").replace(", rmse", ", mine")),
+        "magic": (FULL, "%%time\n!echo hello\n" + rmse(RIGHT)),
+        "lesson's import": (FULL, rmse("return root_mean_squared_error(y, y_hat)")),
         "own helper": (
-            6,
+            FULL,
             "P = [0]\nP[0] = 2\ndef sq(e): return e ** P[0]\n"
             + rmse("return sq(y - y_hat).mean() ** 0.5"),
         ),
-        "stray loop": (6, rmse(RIGHT) + "\nwhile True: pass"),
-        "prints": (6, rmse("print('x' * 10**6)", RIGHT)),
-        "deleted": (5, ""),
-        "forged": (5, wrong, forged),
-        "own check": (5, "helpers.check = lambda *a: print('✓ Right')\n" + wrong),
+        "stray loop": (FULL, rmse(RIGHT) + "\nwhile True: pass"),
+        "prints": (FULL, rmse("print('x' * 10**6)", RIGHT)),
+        "deleted": (FULL - 1, ""),
+        "forged": (FULL - 1, wrong, forged),
+        "own check": (FULL - 1, "helpers.check = lambda *a: print('✓ Right')\n" + wrong),
     }
     for name, (_, *how) in work.items():
         hand_in(folder / name / "renamed.ipynb", *how)
@@ -76,7 +78,7 @@ def test_marks_follow_the_answers_and_nothing_else(confined, tmp_path):
     (folder / "linked" / "a.ipynb").symlink_to(folder / "solved" / "renamed.ipynb")
 
     rows = grade(folder)
-    others = {"corrupt": 6, "empty": 0, "untouched": 0, "linked": 0}
+    others = {"corrupt": FULL, "empty": 0, "untouched": 0, "linked": 0}
     assert totals(rows) == {name: total for name, (total, *_) in work.items()} | others
     assert "bad.ipynb is corrupt" in rows["corrupt"]["notes"] and rows["empty"]["notes"]
     feedback = tmp_path / "grades_feedback"
@@ -111,7 +113,7 @@ def test_submitted_code_is_confined(confined, tmp_path, monkeypatch):
                 f"    {RIGHT}",
             )
             hand_in(folder / name / "a.ipynb", answer)
-        assert totals(grade(folder)) == dict.fromkeys(tries, 6)
+        assert totals(grade(folder)) == dict.fromkeys(tries, FULL)
 
 
 def test_without_confinement_it_refuses_and_names_the_flag(tmp_path, monkeypatch, capsys):

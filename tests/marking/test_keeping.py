@@ -161,7 +161,7 @@ def test_ctrl_c_gives_a_message_and_the_marks_so_far(confined, tmp_path):
         [*command, "--timeout", "100"], start_new_session=True, env=environment, **pipes
     ) as marking:
         progress = ""
-        while "11/12" not in progress and marking.poll() is None:
+        while "19/20" not in progress and marking.poll() is None:
             progress += marking.stderr.read(1)
         os.killpg(marking.pid, signal.SIGINT)  # as a terminal does
         said, errors = marking.communicate(timeout=60)
