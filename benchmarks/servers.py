@@ -55,7 +55,7 @@ def hub(folder: Path, learners: int) -> None:
             lab.finish_run_all()
         seconds, busy = time.perf_counter() - started, memory(hub.pid)
         for lab in labs:
-            lab.cell("helpers.side_by_side").get_by_text("They agree").wait_for()
+            lab.cell("helpers.side_by_side(").get_by_text("They agree").wait_for()
         pss, rss = ((after - before) / learners for before, after in zip(idle, busy, strict=True))
         print(
             f"The hub alone: PSS {idle[0]:.0f} MB. Each learner: PSS {pss:.0f}, RSS {rss:.0f} MB."

@@ -68,7 +68,7 @@ def test_the_recipe_for_adding_an_exercise_works_from_start_to_finish(tmp_path):
     lesson = fork / "notebooks" / LESSONS["01"].name
     notebook = notebooks.read(lesson)
     cell = notebooks.nbformat.v4.new_code_cell(stub, metadata={"tags": ["exercise"]})
-    notebook.cells.insert(-2, cell)
+    notebook.cells[-2:-2] = [notebooks.nbformat.v4.new_markdown_cell("### Exercise 7"), cell]
     notebooks.write(notebook, lesson)
 
     def python(*arguments):

@@ -56,7 +56,7 @@ def work_side_by_side(hub, first, second):
         lab.begin_run_all()
     for lab in [first, second]:
         lab.finish_run_all()
-        lab.cell("helpers.side_by_side").get_by_text("They agree").wait_for()
+        lab.cell("helpers.side_by_side(").get_by_text("They agree").wait_for()
         lab.wait_until_saved()
     assert RIGHT in saved(hub, "first") and RIGHT not in saved(hub, "second")
 

@@ -21,7 +21,7 @@ def test_a_learner_runs_a_lesson_explores_answers_and_gets_it_right(browser, tmp
         page = lab.page
         lab.open(LESSONS["01"].name)
         lab.run_all()
-        expect(lab.cell("helpers.side_by_side")).to_contain_text("They agree")
+        expect(lab.cell("helpers.side_by_side(")).to_contain_text("They agree")
 
         explorer = lab.cell("mass_at_200_mm=")
         picture, handle = explorer.get_by_role("img"), explorer.get_by_role("slider").first

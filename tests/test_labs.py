@@ -51,9 +51,18 @@ def test_a_lesson_has_a_lab_that_holds_all_its_findings(number):
     assert sum(section.is_lab for section in structure.outline(lesson(lab.id)).sections) == 1
 
 
+@pytest.mark.parametrize("number", [f"{n:02}" for n in range(1, 15)])
+def test_no_code_of_the_lessons_follows_its_lab_whose_variables_could_spoil_it(number):
+    *cells, last = notebooks.code_cells(lesson(number))
+    in_lab = ["lab" in cell.metadata.get("tags", []) for cell in cells]
+    assert in_lab == sorted(in_lab) and last.source == "helpers.progress()"
+
+
 @pytest.mark.parametrize("lab", every(key.Lab))
 class TestLab:
     def test_untouched_it_is_not_started(self, lab):
+        code = "\n".join(cell.source for cell in notebooks.code_cells(lesson(lab.id), "lab"))
+        assert structure.ids(code) == [finding.id for finding in lab.findings]
         verdicts, _ = run_lab(lesson(lab.id))
         assert [verdict.status for verdict in verdicts] == ["todo"] * len(lab.findings)
 

@@ -31,9 +31,9 @@ def prose(notebook):
 
 def test_the_lesson_and_its_key_hold_the_same_ids_in_the_same_order(number, notebook):
     code = "\n".join(cell.source for cell in notebooks.code_cells(notebook))
-    kinds = [("check", key.Task), ("quiz", key.Quiz)]
+    kinds = [("check", key.Exercise), ("quiz", key.Quiz)]
     for (call, kind), fewest in zip(kinds, SHORTER.get(number, (5, 3)), strict=True):
-        used = structure.ids(code, call)
+        used = [id for id in structure.ids(code, call) if "/lab-" not in id]  # see test_labs.py
         assert used == [entry.id for entry in key.entries(number, kind)]
         assert len(used) >= fewest
 
@@ -81,10 +81,11 @@ def test_minutes_are_called_estimates(notebook):
     assert all(re.fullmatch(r"\*About \d+ minutes?\*", line) for line in others)
 
 
-def test_going_further_comes_after_the_key_points_and_the_lab(notebook):
+def test_going_further_comes_after_the_key_points(notebook):
     main, _, rest = prose(notebook).partition("\n## Going further")
     assert "### Key points" in main
-    assert all(title.startswith("Going further") for title in re.findall(r"\n## (.*)", rest))
+    titles = re.findall(r"\n## (.*)", rest)
+    assert all(title.startswith(("Going further", "Lab:")) for title in titles)
 
 
 def test_exercises_are_numbered_in_order(notebook):

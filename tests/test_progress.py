@@ -125,6 +125,12 @@ def test_a_lesson_is_done_without_going_further(save, shown):
     assert "17/duality-gap ○ not started (going further)" in shown()
 
 
+def test_a_lesson_is_not_done_without_its_lab(save, shown):
+    for exercise in key.entries("02", key.Exercise):
+        save(exercise.id)
+    assert "exercise `02/lab-element`" in shown("course")
+
+
 def test_an_unknown_scope_names_the_choices():
     with pytest.raises(ValueError, match='"course"'):
         helpers.progress("everything")

@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
-from itertools import dropwhile
+from itertools import dropwhile, takewhile
 from pathlib import Path
 
 from helpers import key
@@ -73,7 +73,8 @@ def _further(lesson: str) -> set[str]:
     """The exercises under "Going further". A lesson is done without them."""
     cells = [cell for cells in _originals(lesson).values() for cell in cells]
     rest = dropwhile(lambda cell: not cell.source.startswith("## Going further"), cells)
-    return {id for cell in rest for id in cell.checks}
+    further = takewhile(lambda cell: not cell.source.startswith("## Lab:"), rest)
+    return {id for cell in further for id in cell.checks}
 
 
 def _statuses(lesson: str, notebooks: Notebooks) -> dict[str, str]:

@@ -181,3 +181,9 @@ def a_true_curve(rng):
 @inputs_for("06/nested", 8)
 def points_and_degrees(rng):
     return *cloud(rng, 18, 30), some_degrees(rng)
+
+
+@inputs_for("00b/mean-near")
+def birds_near_a_length(rng):
+    x, width = rng.uniform(-20, 20, rng.integers(4, 30)), rng.uniform(0.5, 8)
+    return x, rng.normal(4, 3, len(x)), x[0] + rng.uniform(-width, width), width
