@@ -20,7 +20,7 @@ from tests.browser import jupyterlab, new_page
 from tests.hub import jupyterhub
 
 NAMES = {lesson_of(path.name): path.name for path in notebooks.lesson_paths()}
-LARGEST = ["08", "11", "16"]
+LARGEST = ["11", "12", "16"]
 
 
 def memory(pid: int) -> tuple[float, float]:
